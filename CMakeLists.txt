@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(tactile VERSION 0.1.0 LANGUAGES CXX)
+
+option(TACTILE_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
+option(TACTILE_COVERAGE "Instrument for llvm-cov" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/module.cmake)
+include(cmake/libraries.cmake)
+
+# The architecture: a folder of src/ may include only what it USES, and what those use.
+tactile_module(core LINKS fmt::fmt tl::expected Boost::headers Boost::json PkgConfig::yaml OpenSSL::Crypto)
+tactile_module(events USES core)
+tactile_module(store USES core)
+tactile_module(net USES core LINKS CURL::libcurl OpenSSL::SSL Threads::Threads)
+tactile_module(kube USES core store net)
+tactile_module(jinja USES core LINKS PkgConfig::re2)
+tactile_module(config USES core SOURCES ${TACTILE_BUNDLED_LIBRARIES})
+tactile_module(render USES core store jinja config)
+tactile_module(haproxy USES core net)
+tactile_module(pipeline USES render haproxy)
+tactile_module(agent USES core net haproxy)
+tactile_module(controller USES events kube pipeline agent)
+tactile_module(cli USES controller PROGRAM tactile)

@@ -1,0 +1,12 @@
+# Fails if a file under FOLDER includes a header of a module that is not in VISIBLE.
+cmake_minimum_required(VERSION 3.25)
+file(GLOB_RECURSE files ${FOLDER}/*.cpp ${FOLDER}/*.hpp)
+foreach(file IN LISTS files)
+  file(STRINGS ${file} includes REGEX "^#include \"")
+  foreach(include IN LISTS includes)
+    string(REGEX MATCH "\"([^/\"]*)" unused "${include}")
+    if(NOT CMAKE_MATCH_1 IN_LIST VISIBLE)
+      message(FATAL_ERROR "${file}: ${include} is outside this folder's modules (${VISIBLE})")
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/result.hpp"
+#include "core/value.hpp"
+
+namespace tactile {
+
+/// A path into an object as kubectl writes it, such as `metadata.labels['kubernetes.io/service-name']`,
+/// `metadata.labels.kubernetes\.io/service-name`, `spec.ports[0].name` or `spec.rules[*].host`.
+class JsonPath {
+ public:
+  static Result<JsonPath> parse(std::string_view text);
+
+  /// Every value that the path leads to.
+  [[nodiscard]] std::vector<Value> select(const Value& root) const;
+  /// `root` without what the path leads to. Untouched parts are shared.
+  [[nodiscard]] Value erase(const Value& root) const;
+
+ private:
+  /// A key, an index, or undefined for `*`.
+  std::vector<Value> steps_;
+};
+
+}  // namespace tactile

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/result.hpp"
+#include "core/value.hpp"
+
+namespace tactile {
+
+/// Where a node of a document was written, and likewise its members and items.
+struct YamlPlace {
+  /// Of the key for a member of a mapping, else of the node.
+  Position where;
+  /// Of a scalar's first character: for a block scalar, on the line after its header.
+  Position content;
+  /// By key, or by decimal index.
+  std::map<std::string, YamlPlace, std::less<>> children;
+};
+
+struct YamlDocument {
+  Value value;
+  YamlPlace place;
+};
+
+/// Parses every document that isn't empty. JSON is YAML too. `file` names the text in errors.
+/// Without `with_places`, only the place of each document's root is kept.
+Result<std::vector<YamlDocument>> parse_yaml(std::string_view text, const std::string& file,
+                                             bool with_places = false);
+
+}  // namespace tactile

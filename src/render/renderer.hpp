@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/config.hpp"
+#include "core/file_delta.hpp"
+#include "render/effects.hpp"
+#include "store/change.hpp"
+
+namespace tactile::render {
+
+/// What templates see besides the configuration and the watched objects.
+struct Environment {
+  /// Such as "3.4.7".
+  std::string haproxy_version;
+  /// PEM text.
+  std::string fallback_certificate;
+  /// Whether the caller answers `Rendered::wanted_urls`. If not, `http.fetch` is an error.
+  bool fetches_urls = false;
+};
+
+/// What changed since the last render that succeeded.
+struct Rendered {
+  FileDelta files;
+  EffectChanges effects;
+  /// URLs that templates began to read, to be answered through `Renderer::provide`.
+  std::vector<std::string> wanted_urls;
+  /// The first output still waits for a URL, so `files` and `effects` are empty.
+  bool waiting = false;
+};
+
+/// Where a line of output came from.
+struct Provenance {
+  Position template_line;
+  /// The sources of the outside text on the line, then the objects of the loops around it, innermost first.
+  std::vector<ObjectRef> objects;
+};
+
+/// Syntax errors in any of the configuration's templates.
+Errors check_templates(const config::Config& config);
+
+/// Turns watched objects into files, at a cost that follows the size of the change.
+/// The result always equals that of a new Renderer given the same objects. One thread at a time.
+class Renderer {
+ public:
+  static Result<std::unique_ptr<Renderer>, Errors> create(const config::Config& config,
+                                                          Environment environment);
+  ~Renderer();
+
+  /// `resource` is a key of `watchedResources`.
+  void update(std::string_view resource, const store::ChangeSet& changes);
+  void provide(const std::string& url, std::string_view body);
+
+  /// After a failure, the changes stay due, and come with the next render that succeeds.
+  Result<Rendered> render();
+
+  /// Traces a line of the latest output by running its fragment again.
+  [[nodiscard]] Provenance explain(const OutputLine& line);
+  /// Sets aside the object to blame for a line that a later stage refused, until it or its inputs change.
+  /// Render again to get the new output. If no object can be isolated, returns the error with its provenance.
+  Result<> reject(const OutputLine& line, const std::string& reason);
+
+  /// Template steps run so far.
+  [[nodiscard]] std::uint64_t steps() const;
+
+ private:
+  class State;
+  explicit Renderer(std::unique_ptr<State> state);
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tactile::render
