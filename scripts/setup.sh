@@ -1,0 +1,167 @@
+#!/usr/bin/env bash
+# Installs what is missing for the given jobs: build, test, lint, coverage, bench (default: build test lint).
+# System packages come from apt on Debian 12 and 13; everything else goes into .tools/.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+tools=$root/.tools
+haproxy_series=(3.0 3.4)
+kubernetes_version=1.34
+traefik_version=3
+
+debian=$(
+  # shellcheck source=/dev/null
+  . /etc/os-release 2>/dev/null && [[ $ID == debian && ${VERSION_ID:-} =~ ^1[23]$ ]] && echo "$VERSION_ID"
+) || true
+boost=
+[[ $debian == 12 ]] && boost=1.81
+
+# Each entry is a Debian package and what it has to provide: a command, a <header>, a Python module (py:)
+# or a file of the compiler (clang:).
+build_needs=(
+  clang-19=clang++-19 cmake=cmake ninja-build=ninja pkg-config=pkg-config
+  "libboost$boost-dev=<boost/unordered/unordered_flat_map.hpp>" "libboost-json$boost-dev=<boost/json.hpp>"
+  "libcurl4-openssl-dev=<curl/curl.h>" "libssl-dev=<openssl/ssl.h>" "libyaml-dev=<yaml.h>" "libre2-dev=<re2/re2.h>"
+  "libfmt-dev=<fmt/core.h>" "libcli11-dev=<CLI/CLI.hpp>" "libexpected-dev=<tl/expected.hpp>"
+  "libgtest-dev=<gtest/gtest.h>" "libgmock-dev=<gmock/gmock.h>"
+)
+test_needs=(python3-venv=py:ensurepip iproute2=ip curl=curl openssl=openssl)
+[[ -n ${KUBEBUILDER_ASSETS:-} ]] || test_needs+=(etcd-server=etcd)
+lint_needs=(python3-venv=py:ensurepip git=git clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck)
+coverage_needs=(llvm-19=llvm-cov-19 libclang-rt-19-dev=clang:include/profile)
+# Worth having where apt can provide them, but no job stops for their lack elsewhere.
+debian_extras=(ca-certificates ccache mold)
+
+say() { echo "setup: $*" >&2; }
+die() { say "$@"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif has sudo; then
+    sudo "$@"
+  else
+    die "sudo is missing; run this as root: $*"
+  fi
+}
+
+provided() {
+  case $1 in
+    \<*) echo "#if !__has_include($1)"$'\n#error\n#endif' | clang++-19 -E -x c++ - &>/dev/null ;;
+    py:*) python3 -c "import sys, ${1#py:}; sys.exit(sys.version_info < (3, 11))" &>/dev/null ;;
+    clang:*) [[ -e $(clang++-19 -print-resource-dir 2>/dev/null)/${1#clang:} ]] ;;
+    *) has "$1" ;;
+  esac
+}
+
+apt_install() {
+  local installed package absent=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package} \n' "$@" 2>/dev/null) || true
+  for package; do
+    [[ $'\n'$installed == *$'\n'"installed $package "* ]] || absent+=("$package")
+  done
+  ((${#absent[@]})) || return 0
+
+  say "installing ${absent[*]}"
+  as_root apt-get -qq update || say "some package lists could not be updated"
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${absent[@]}" >/dev/null
+  # The package starts a system-wide etcd, and the tests run their own.
+  if [[ " ${absent[*]} " == *" etcd-server "* ]]; then
+    if [[ -d /run/systemd/system ]]; then
+      as_root systemctl disable --now etcd
+    else
+      as_root invoke-rc.d etcd stop
+    fi
+  fi
+}
+
+system_packages() {
+  if [[ $debian ]]; then
+    apt_install "${@%%=*}" "${debian_extras[@]}"
+    return
+  fi
+  local need what missing=()
+  for need; do
+    what=${need#*=}
+    provided "$what" && continue
+    what=${what/#py:/Python 3.11 or later with }
+    missing+=("${what/#clang:/compiler-rt with } (Debian: ${need%%=*})")
+  done
+  ((${#missing[@]} == 0)) ||
+    die "only Debian 12 and 13 are set up automatically. Please install:$(printf '\n  %s' "${missing[@]}" | sort -u)"
+}
+
+python_packages() {
+  local venv=$tools/venv wanted
+  wanted=$(echo "$venv"; cat "$root/requirements.txt")
+  [[ -x $venv/bin/python && $(cat "$venv/installed" 2>/dev/null) == "$wanted" ]] && return
+  say "installing Python packages"
+  python3 -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --requirement "$root/requirements.txt"
+  echo "$wanted" >"$venv/installed"
+}
+
+# conda_forge PREFIX SPEC...
+conda_forge() {
+  local prefix=$1
+  shift
+  say "installing $* from conda-forge"
+  rm -rf "$prefix"
+  if has micromamba; then
+    micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$prefix" "$@" >/dev/null
+  else
+    "$tools/venv/bin/python" "$root/scripts/conda_install.py" "$prefix" "$@"
+  fi
+}
+
+kubernetes() {
+  local program
+  if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
+    for program in etcd kube-apiserver kubectl; do
+      [[ -x $KUBEBUILDER_ASSETS/$program ]] || die "KUBEBUILDER_ASSETS ($KUBEBUILDER_ASSETS) holds no $program"
+    done
+  elif [[ ! -x $tools/kubernetes/bin/kube-apiserver || ! -x $tools/kubernetes/bin/kubectl ]]; then
+    conda_forge "$tools/kubernetes" "kubernetes-server=$kubernetes_version" "kubernetes-client=$kubernetes_version"
+  fi
+}
+
+haproxy() {
+  local series binary missing=()
+  for series in "${haproxy_series[@]}"; do
+    binary=$tools/haproxy-$series/haproxy
+    [[ $("$binary" -v 2>/dev/null) == "HAProxy version $series"[.-]* ]] || missing+=("$series")
+  done
+  ((${#missing[@]})) || return 0
+  [[ $debian ]] || die "please link HAProxy ${missing[*]} (with OpenSSL, PCRE2 and Lua) as $tools/haproxy-SERIES/haproxy"
+
+  apt_install patchelf debian-archive-keyring
+  [[ $(apt-get indextargets 'Label: Debian') ]] || as_root apt-get -qq update
+  "$root/scripts/unpack_haproxy.sh" "$tools" "${missing[@]}"
+}
+
+(($#)) || set -- build test lint
+needs=()
+for job; do
+  case $job in
+    build) needs+=("${build_needs[@]}") ;;
+    test | bench) needs+=("${test_needs[@]}") ;;
+    lint) needs+=("${lint_needs[@]}") ;;
+    coverage) needs+=("${coverage_needs[@]}") ;;
+    *) die "unknown job '$job': choose from build, test, lint, coverage, bench" ;;
+  esac
+done
+
+# `make -j` may start several at once.
+mkdir -p "$tools"
+exec 9>"$tools/setup.lock"
+flock 9
+
+system_packages "${needs[@]}"
+for job; do
+  case $job in test | bench | lint) python_packages ;; esac
+  case $job in test | bench) haproxy; kubernetes ;; esac
+  if [[ $job == bench && ! -x $tools/traefik/bin/traefik ]]; then
+    conda_forge "$tools/traefik" "traefik=$traefik_version"
+  fi
+done
