@@ -9,8 +9,8 @@
 
 namespace tactile {
 
-/// Parses JSON documents, one after another. Maps of the same shape share their keys across all
-/// the documents of one reader, so keep it for a stream of similar objects. One thread at a time.
+/// Parses JSON documents of up to 256 levels, one after another, reusing its buffers. Maps of the
+/// same shape share their keys across documents. One thread at a time.
 class JsonReader {
  public:
   JsonReader();
@@ -24,7 +24,8 @@ class JsonReader {
 
 Result<Value> parse_json(std::string_view text);
 
-/// Compact JSON. Undefined members are left out.
+/// Compact JSON, always valid. Undefined members are left out, bytes that aren't UTF-8 become U+FFFD,
+/// and what JSON can't hold (infinity, a macro, a cycle) becomes null.
 std::string to_json(const Value& value);
 
 }  // namespace tactile

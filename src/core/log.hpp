@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -12,6 +14,12 @@ namespace tactile::log {
 
 enum class Level : std::uint8_t { debug, info, warn, error };
 using Fields = std::initializer_list<std::pair<std::string_view, Value>>;
+
+enum class Format : std::uint8_t { text, json };
+
+/// What `write` prints, with its newline.
+std::string format_line(Format format, std::chrono::system_clock::time_point time, Level level,
+                        std::string_view message, Fields fields);
 
 void set_level(Level lowest);
 void write(Level level, std::string_view message, Fields fields);

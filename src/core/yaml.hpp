@@ -14,7 +14,8 @@ namespace tactile {
 struct YamlPlace {
   /// Of the key for a member of a mapping, else of the node.
   Position where;
-  /// Of a scalar's first character: for a block scalar, on the line after its header.
+  /// Of a scalar's first character: for a block scalar, on the line after its header. Where folding
+  /// or escapes make the scalar's lines differ from the file's, line 1 of "FILE:LINE:COLUMN (text)".
   Position content;
   /// By key, or by decimal index.
   std::map<std::string, YamlPlace, std::less<>> children;
@@ -26,8 +27,12 @@ struct YamlDocument {
 };
 
 /// Parses every document that isn't empty. JSON is YAML too. `file` names the text in errors.
+/// Plain scalars get the types that kubectl gives them; keys are strings, as written.
 /// Without `with_places`, only the place of each document's root is kept.
 Result<std::vector<YamlDocument>> parse_yaml(std::string_view text, const std::string& file,
                                              bool with_places = false);
+
+/// Likewise, with places, for a text that is the `content` of a scalar in another document.
+Result<std::vector<YamlDocument>> parse_embedded_yaml(std::string_view text, const Position& content);
 
 }  // namespace tactile

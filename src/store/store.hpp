@@ -37,11 +37,13 @@ class Store {
   [[nodiscard]] const Value& get(const ObjectKey& key) const;
   /// The objects with an index key that starts with `prefix`, each once, in key order.
   [[nodiscard]] std::vector<ObjectKey> find(std::span<const std::string> prefix) const;
-  /// More than one where a path with `*` finds several values.
+  /// More than one where a path with `*` finds several values; none if `object` is undefined.
   [[nodiscard]] std::vector<IndexKey> index_keys(const Value& object) const;
   [[nodiscard]] std::size_t index_width() const { return index_by_.size(); }
 
  private:
+  void commit(const Change& change);
+
   std::vector<JsonPath> index_by_;
   std::vector<JsonPath> ignored_;
   std::map<ObjectKey, Value> objects_;

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/log.hpp"
+
+/// Each command prints its own errors and returns the exit status. An empty string is an option not given.
+namespace tactile::cli {
+
+struct RunOptions {
+  std::string local_dir;
+  /// A path, or a name to look for on PATH.
+  std::string haproxy = "haproxy";
+  /// These override the configuration.
+  std::optional<int> http_port;
+  std::optional<int> https_port;
+  std::optional<int> healthz_port;
+  std::string config;
+  std::string kubeconfig;
+  /// Already in force when `run` is called.
+  log::Level log_level = log::Level::info;
+};
+
+int run(const RunOptions& options);
+
+struct RenderOptions {
+  std::string config;
+  std::string output_dir;
+  std::string haproxy;
+  /// Files, folders, or "-" for standard input.
+  std::vector<std::string> manifests;
+};
+
+int render(const RenderOptions& options);
+
+}  // namespace tactile::cli

@@ -1,0 +1,254 @@
+#include "core/pem.hpp"
+
+#include <openssl/decoder.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/provider.h>
+#include <openssl/rand.h>
+#include <openssl/x509v3.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "core/encoding.hpp"
+
+namespace tactile {
+namespace {
+
+constexpr std::size_t kMostBlocks = 256;
+/// What OpenSSL's security level 2 asks of every key and signature.
+constexpr int kSecurityBits = 112;
+
+template <auto release>
+struct Releaser {
+  void operator()(auto* pointer) const { release(pointer); }
+};
+template <typename T, auto release>
+using Owned = std::unique_ptr<T, Releaser<release>>;
+using OwnedKey = Owned<EVP_PKEY, EVP_PKEY_free>;
+using OwnedX509 = Owned<X509, X509_free>;
+
+const unsigned char* bytes_of(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
+}
+
+/// Empty if OpenSSL can't encode `object`.
+template <typename T>
+std::string to_der(const T* object, int (*encode)(const T*, unsigned char**)) {
+  std::string der(std::max(0, encode(object, nullptr)), '\0');
+  auto* cursor = reinterpret_cast<unsigned char*>(der.data());
+  if (!der.empty()) encode(object, &cursor);
+  return der;
+}
+
+std::string to_pem(std::string_view label, std::string_view der) {
+  const std::string digits = base64_encode(der);
+  std::string text = fmt::format("-----BEGIN {}-----\n", label);
+  for (std::size_t at = 0; at < digits.size(); at += 64) text.append(digits, at, 64) += '\n';
+  return text + fmt::format("-----END {}-----\n", label);
+}
+
+/// Setting up a decoder costs OpenSSL 3.0 far more than using it, so each thread keeps its own.
+class KeyDecoder {
+ public:
+  KeyDecoder(const char* structure, int selection)
+      : context_(
+            OSSL_DECODER_CTX_new_for_pkey(&key_, "DER", structure, nullptr, selection, nullptr, nullptr)) {}
+
+  OwnedKey decode(std::string_view der) {
+    const unsigned char* cursor = bytes_of(der);
+    std::size_t left = der.size();
+    OSSL_DECODER_from_data(context_.get(), &cursor, &left);
+    OwnedKey key(std::exchange(key_, nullptr));
+    return left == 0 ? std::move(key) : nullptr;
+  }
+
+ private:
+  EVP_PKEY* key_ = nullptr;
+  Owned<OSSL_DECODER_CTX, OSSL_DECODER_CTX_free> context_;
+};
+
+/// Parsing a certificate sets up a decoder for its key, unless its `library` has no algorithms.
+OwnedX509 parse_x509(std::string_view der, OSSL_LIB_CTX* library) {
+  X509* x509 = X509_new_ex(library, nullptr);
+  const unsigned char* cursor = bytes_of(der);
+  const bool parsed = d2i_X509(&x509, &cursor, std::ssize(der)) != nullptr;
+  OwnedX509 owned(x509);
+  return parsed && cursor == bytes_of(der) + der.size() ? std::move(owned) : nullptr;
+}
+
+OSSL_LIB_CTX* library_without_algorithms() {
+  static OSSL_LIB_CTX* const library = [] {
+    OSSL_LIB_CTX* made = OSSL_LIB_CTX_new();
+    OSSL_PROVIDER_load(made, "null");
+    return made;
+  }();
+  return library;
+}
+
+struct Certificate {
+  std::string der;
+  OwnedX509 x509;
+  OwnedKey key;
+};
+
+struct PrivateKey {
+  std::string pem;
+  OwnedKey key;
+};
+
+struct Contents {
+  std::vector<Certificate> certificates;
+  std::vector<PrivateKey> keys;
+};
+
+/// Refuses what OpenSSL would when HAProxy loads the certificate, as a leaf or in a chain.
+Result<Certificate> read_certificate(std::string der) {
+  thread_local KeyDecoder decoder("SubjectPublicKeyInfo", EVP_PKEY_PUBLIC_KEY);
+  OwnedX509 x509 = parse_x509(der, library_without_algorithms());
+  if (!x509) return fail("it is damaged");
+  OwnedKey key = decoder.decode(to_der(X509_get_X509_PUBKEY(x509.get()), i2d_X509_PUBKEY));
+  if (!key) return fail("its public key is damaged or of an unknown type");
+  if (EVP_PKEY_get_security_bits(key.get()) < kSecurityBits) {
+    return fail("its {}-bit key is too small (RSA needs 2048 bits, EC 224)", EVP_PKEY_get_bits(key.get()));
+  }
+  const auto well_signed = [](X509* signed_x509) {
+    int bits = 0;
+    return (X509_get_extension_flags(signed_x509) & EXFLAG_SS) != 0 ||
+           (X509_get_signature_info(signed_x509, nullptr, nullptr, &bits, nullptr) == 1 &&
+            bits >= kSecurityBits);
+  };
+  if (!well_signed(x509.get())) {
+    // A self-signed certificate is exempt, and OpenSSL needs its algorithms to recognise one.
+    const OwnedX509 complete = parse_x509(der, nullptr);
+    if (!complete || !well_signed(complete.get())) {
+      return fail("its signature ({}) is too weak", OBJ_nid2ln(X509_get_signature_nid(x509.get())));
+    }
+  }
+  return Certificate{std::move(der), std::move(x509), std::move(key)};
+}
+
+/// The label follows the content, because tools mislabel keys and OpenSSL trusts labels.
+Result<PrivateKey> read_private_key(std::string_view der) {
+  thread_local KeyDecoder wrapped("PrivateKeyInfo", OSSL_KEYMGMT_SELECT_PRIVATE_KEY);
+  thread_local KeyDecoder bare("type-specific", OSSL_KEYMGMT_SELECT_PRIVATE_KEY);
+  const unsigned char* cursor = bytes_of(der);
+  const Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> pkcs8(
+      d2i_PKCS8_PRIV_KEY_INFO(nullptr, &cursor, std::ssize(der)));
+  OwnedKey key = (pkcs8 ? wrapped : bare).decode(der);
+  if (!key) return fail("it is damaged, or not in PKCS#1, PKCS#8 or SEC 1 form");
+  const int type = EVP_PKEY_get_base_id(key.get());
+  if (type != EVP_PKEY_RSA && type != EVP_PKEY_RSA_PSS && type != EVP_PKEY_EC && type != EVP_PKEY_ED25519 &&
+      type != EVP_PKEY_ED448) {
+    return fail("TLS needs an RSA, ECDSA or EdDSA key");
+  }
+  const char* label = pkcs8 ? "PRIVATE KEY" : (type == EVP_PKEY_EC ? "EC PRIVATE KEY" : "RSA PRIVATE KEY");
+  return PrivateKey{to_pem(label, der), std::move(key)};
+}
+
+Result<> add_block(std::string_view label, std::string_view body, Contents& contents) {
+  const bool is_key = label.ends_with("PRIVATE KEY");
+  if (!is_key && label != "CERTIFICATE" && label != "X509 CERTIFICATE") return {};
+  if (is_key && (label.starts_with("ENCRYPTED") || body.find(",ENCRYPTED") != std::string_view::npos)) {
+    return fail("it is encrypted; store it without a passphrase");
+  }
+  auto der = base64_decode(body);
+  if (!der) return fail(der.error());
+  if (is_key) {
+    auto key = read_private_key(*der);
+    if (!key) return fail(key.error());
+    contents.keys.push_back(std::move(*key));
+  } else if (std::ranges::count(contents.certificates, *der, &Certificate::der) == 0) {
+    auto certificate = read_certificate(std::move(*der));
+    if (!certificate) return fail(certificate.error());
+    contents.certificates.push_back(std::move(*certificate));
+  }
+  return {};
+}
+
+/// Finds blocks by their markers alone, so line breaks and the text around them don't matter.
+Result<Contents> read_blocks(std::string_view rest) {
+  static constexpr std::string_view kBegin = "-----BEGIN ";
+  static constexpr std::string_view kDashes = "-----";
+  Contents contents;
+  for (std::size_t number = 1; rest.find(kBegin) != std::string_view::npos; ++number) {
+    if (number > kMostBlocks) return fail("there are more than {} PEM blocks", kMostBlocks);
+    rest.remove_prefix(rest.find(kBegin) + kBegin.size());
+    const std::string_view label = rest.substr(0, rest.find(kDashes));
+    rest.remove_prefix(std::min(rest.size(), label.size() + kDashes.size()));
+    const std::string_view body = rest.substr(0, rest.find(kDashes));
+    rest.remove_prefix(body.size());
+    if (!rest.starts_with("-----END ")) return fail("PEM block {} has no END line", number);
+    if (const auto added = add_block(label, body, contents); !added) {
+      const char* kind = label.ends_with("KEY") ? "private key" : "certificate";
+      return fail(added.error().within("the {} in PEM block {}", kind, number));
+    }
+  }
+  return contents;
+}
+
+/// Puts the issuer of each certificate right after it. Unrelated ones end up last, in their order.
+void order_chain(std::vector<Certificate>& chain) {
+  for (auto next = chain.begin() + 1; next != chain.end(); ++next) {
+    const X509_NAME* wanted = X509_get_issuer_name((next - 1)->x509.get());
+    const auto issuer = std::find_if(next, chain.end(), [&](const Certificate& candidate) {
+      return X509_NAME_cmp(X509_get_subject_name(candidate.x509.get()), wanted) == 0;
+    });
+    if (issuer != chain.end()) std::rotate(next, issuer, issuer + 1);
+  }
+}
+
+Result<std::string> normalize(std::string_view pem) {
+  auto contents = read_blocks(pem);
+  if (!contents) return fail(contents.error());
+  auto& [chain, keys] = *contents;
+  if (chain.empty()) return fail("there is no PEM certificate");
+  if (keys.empty()) return fail("there is no PEM private key");
+  for (auto leaf = chain.begin(); leaf != chain.end(); ++leaf) {
+    for (const PrivateKey& key : keys) {
+      if (EVP_PKEY_eq(leaf->key.get(), key.key.get()) != 1) continue;
+      std::rotate(chain.begin(), leaf, leaf + 1);
+      order_chain(chain);
+      std::string text;
+      for (const Certificate& certificate : chain) text += to_pem("CERTIFICATE", certificate.der);
+      return text + key.pem;
+    }
+  }
+  return fail("the private key doesn't match the certificate");
+}
+
+}  // namespace
+
+Result<std::string> normalize_key_pair(std::string_view pem) {
+  auto normalized = normalize(pem);
+  ERR_clear_error();  // What is left in the thread's queue would be blamed on its next TLS call.
+  return normalized;
+}
+
+Result<std::string> generate_self_signed(std::string_view common_name) {
+  static constexpr long kDay = 24L * 60 * 60;
+  const OwnedKey key(EVP_EC_gen("P-256"));
+  const OwnedX509 owned(X509_new());
+  X509* x509 = owned.get();
+  X509_NAME* name = X509_get_subject_name(x509);
+  std::uint64_t serial = 0;
+  const bool made = key && RAND_bytes(reinterpret_cast<unsigned char*>(&serial), sizeof(serial)) == 1 &&
+                    ASN1_INTEGER_set_uint64(X509_get_serialNumber(x509), serial | 1) == 1 &&
+                    X509_set_version(x509, X509_VERSION_3) == 1 &&
+                    X509_gmtime_adj(X509_getm_notBefore(x509), -kDay) != nullptr &&
+                    X509_gmtime_adj(X509_getm_notAfter(x509), 3650 * kDay) != nullptr &&
+                    X509_NAME_add_entry_by_NID(name, NID_commonName, MBSTRING_UTF8, bytes_of(common_name),
+                                               static_cast<int>(common_name.size()), -1, 0) == 1 &&
+                    X509_set_issuer_name(x509, name) == 1 && X509_set_pubkey(x509, key.get()) == 1 &&
+                    X509_sign(x509, key.get(), EVP_sha256()) > 0;
+  if (!made) {
+    const char* reason = ERR_reason_error_string(ERR_peek_error());
+    ERR_clear_error();
+    return fail("cannot make a certificate: {}", reason == nullptr ? "OpenSSL gives no reason" : reason);
+  }
+  return to_pem("CERTIFICATE", to_der(x509, i2d_X509)) +
+         to_pem("EC PRIVATE KEY", to_der(key.get(), i2d_PrivateKey));
+}
+
+}  // namespace tactile
