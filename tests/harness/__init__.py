@@ -1,0 +1,1 @@
+"""Real Kubernetes, HAProxy and Tactile processes in a private network, for the tests, the demo and the benchmark."""

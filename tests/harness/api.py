@@ -1,0 +1,82 @@
+"""A Kubernetes client on one kept-alive connection, so that a write costs only its round trip."""
+
+import json
+import ssl
+from http.client import HTTPException, HTTPSConnection
+from typing import Any
+
+Object = dict[str, Any]
+
+
+class ApiError(HTTPException):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(f"{status} {message}")
+        self.status = status
+
+
+def collection_path(api_version: str, kind: str, namespace: str | None = None) -> str:
+    plural = kind.lower() + ("es" if kind.endswith("s") else "s")
+    group = f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"
+    return f"{group}/namespaces/{namespace}/{plural}" if namespace else f"{group}/{plural}"
+
+
+def _collection(obj: Object) -> str:
+    return collection_path(obj["apiVersion"], obj["kind"], obj["metadata"].get("namespace"))
+
+
+def _path(obj: Object) -> str:
+    return f"{_collection(obj)}/{obj['metadata']['name']}"
+
+
+class Api:
+    """For one thread. Methods that take an object use its kind, namespace and name to find it."""
+
+    def __init__(self, port: int, authority_pem: str, token: str) -> None:
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        tls.load_verify_locations(cadata=authority_pem)
+        self._connection = HTTPSConnection("127.0.0.1", port, context=tls, timeout=30)
+        self._token = token
+
+    def request(self, method: str, path: str, body: Object | None = None, media: str = "application/json") -> bytes:
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media}
+        try:
+            self._connection.request(method, path, None if body is None else json.dumps(body).encode(), headers)
+            response = self._connection.getresponse()
+            content = response.read()
+        except BaseException:
+            self.close()
+            raise
+        if response.status >= 300:
+            raise ApiError(response.status, f"{method} {path}: {content.decode()}")
+        return content
+
+    def close(self) -> None:
+        """The next request connects again."""
+        self._connection.close()
+
+    def get(self, obj: Object) -> Object:
+        return self._object("GET", _path(obj))
+
+    def items(self, api_version: str, kind: str, namespace: str | None = None) -> list[Object]:
+        return list(self._object("GET", collection_path(api_version, kind, namespace))["items"])
+
+    def create(self, obj: Object) -> Object:
+        return self._object("POST", _collection(obj), obj)
+
+    def replace(self, obj: Object) -> Object:
+        return self._object("PUT", _path(obj), obj)
+
+    def apply(self, obj: Object) -> Object:
+        """Creates or updates, by server-side apply."""
+        return self._object(
+            "PATCH", f"{_path(obj)}?fieldManager=harness&force=true", obj, "application/apply-patch+yaml"
+        )
+
+    def patch_status(self, obj: Object, status: Object) -> Object:
+        return self._object("PATCH", f"{_path(obj)}/status", {"status": status}, "application/merge-patch+json")
+
+    def delete(self, obj: Object) -> None:
+        self.request("DELETE", _path(obj))
+
+    def _object(self, method: str, path: str, body: Object | None = None, media: str = "application/json") -> Object:
+        return dict(json.loads(self.request(method, path, body, media)))

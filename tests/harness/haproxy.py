@@ -1,0 +1,63 @@
+"""A running HAProxy, seen through its master socket."""
+
+import os
+import re
+import signal
+import socket
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import wait
+
+
+@dataclass(frozen=True)
+class Processes:
+    master: int
+    reloads: int
+    workers: list[int]
+    old_workers: list[int]
+
+
+class Master:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def command(self, line: str) -> str:
+        """A line that starts with `@1` goes to the current worker."""
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(10)
+            connection.connect(str(self._path))
+            connection.sendall(f"{line}\n".encode())
+            connection.shutdown(socket.SHUT_WR)
+            with connection.makefile() as reply:
+                return reply.read()
+
+    def processes(self) -> Processes:
+        # The master drops its clients while it reloads.
+        text = wait.until(lambda: self.command("show proc"), lambda text: "# workers" in text, what="HAProxy's master")
+        master, reloads = re.findall(r"^(\d+) +master +(\d+)", text, re.MULTILINE)[0]
+        current, old = (
+            [int(pid) for pid in re.findall(r"^(\d+) +worker", part, re.MULTILINE)]
+            for part in text.partition("# old workers")[::2]
+        )
+        return Processes(int(master), int(reloads), current, old)
+
+    @property
+    def reloads(self) -> int:
+        """Failed ones too."""
+        return self.processes().reloads
+
+    @property
+    def running(self) -> bool:
+        with socket.socket(socket.AF_UNIX) as connection:
+            return connection.connect_ex(str(self._path)) == 0
+
+    def stop(self) -> None:
+        if not self.running:
+            return
+        found = self.processes()
+        for pid in (found.master, *found.workers, *found.old_workers):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        wait.until(lambda: not self.running, what="HAProxy to end")

@@ -1,0 +1,54 @@
+"""A network namespace in which every pod address leads to this host, and nothing leads out."""
+
+import ctypes
+import itertools
+import os
+import subprocess
+from ipaddress import ip_network
+from pathlib import Path
+
+PODS = ip_network("10.244.0.0/14")
+PODS_V6 = ip_network("fd00:244::/64")
+# Local too, so that a test can tell an address that was refused from one that is unreachable.
+LINK_LOCAL = "169.254.77.1"
+
+_CLONE_NEWUSER = 0x10000000
+_CLONE_NEWNET = 0x40000000
+
+_addresses = itertools.count(2)
+_ports = itertools.count(20000)  # Below the ephemeral range.
+
+
+def enter() -> None:
+    """Moves this process, which must not have threads yet, into a new network namespace."""
+    unshare = ctypes.CDLL(None, use_errno=True).unshare
+    if unshare(_CLONE_NEWNET) != 0:
+        user, group = os.geteuid(), os.getegid()
+        if unshare(_CLONE_NEWUSER | _CLONE_NEWNET) != 0:
+            cause = os.strerror(ctypes.get_errno())
+            raise PermissionError(f"cannot make a network namespace ({cause}): run as root, or allow user namespaces")
+        Path("/proc/self/setgroups").write_text("deny")
+        Path("/proc/self/uid_map").write_text(f"0 {user} 1")
+        Path("/proc/self/gid_map").write_text(f"0 {group} 1")
+
+    commands = [
+        "link set lo up",
+        f"address add {PODS[1]}/{PODS.prefixlen} dev lo",
+        f"address add {PODS_V6[1]}/128 dev lo",
+        f"route add local {PODS_V6} dev lo",
+        f"address add {LINK_LOCAL}/32 dev lo",
+    ]
+    subprocess.run(["ip", "-batch", "-"], input="\n".join(commands), text=True, check=True)
+    # No proxy can be reached from here.
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]
+
+
+def new_pod(*, ipv6: bool = False) -> str:
+    """A pod address not handed out before."""
+    return str((PODS_V6 if ipv6 else PODS)[next(_addresses)])
+
+
+def new_port() -> int:
+    """A port not handed out before."""
+    return next(_ports)

@@ -1,0 +1,72 @@
+"""Certificates."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address
+from pathlib import Path
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+from cryptography.x509.oid import ExtendedKeyUsageOID
+
+Key = ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey
+
+
+@dataclass(frozen=True)
+class Identity:
+    certificate: x509.Certificate
+    key: Key
+
+    @property
+    def certificate_pem(self) -> str:
+        return self.certificate.public_bytes(Encoding.PEM).decode()
+
+    @property
+    def key_pem(self) -> str:
+        return self.key.private_bytes(Encoding.PEM, PrivateFormat.TraditionalOpenSSL, NoEncryption()).decode()
+
+    def write(self, stem: Path) -> tuple[Path, Path]:
+        """Writes STEM.crt and STEM.key, and returns their paths."""
+        certificate, key = stem.with_suffix(".crt"), stem.with_suffix(".key")
+        certificate.write_text(self.certificate_pem)
+        key.write_text(self.key_pem)
+        return certificate, key
+
+
+def authority(name: str, issuer: Identity | None = None) -> Identity:
+    return _issue(f"CN={name}", issuer, _new_key(), x509.BasicConstraints(ca=True, path_length=None))
+
+
+def server(*hosts: str, issuer: Identity | None = None, use_rsa: bool = False) -> Identity:
+    """For host names or IPv4 addresses. Self-signed without an issuer."""
+    names = [x509.IPAddress(ip_address(host)) if host[-1].isdigit() else x509.DNSName(host) for host in hosts]
+    key = rsa.generate_private_key(65537, 2048) if use_rsa else _new_key()
+    return _issue(f"CN={hosts[0]}", issuer, key, x509.SubjectAlternativeName(names))
+
+
+def client(user: str, group: str, issuer: Identity) -> Identity:
+    usage = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.CLIENT_AUTH])
+    return _issue(f"CN={user},O={group}", issuer, _new_key(), usage)
+
+
+def _new_key() -> Key:
+    return ec.generate_private_key(ec.SECP256R1())
+
+
+def _issue(subject: str, issuer: Identity | None, key: Key, extension: x509.ExtensionType) -> Identity:
+    name = x509.Name.from_rfc4514_string(subject)
+    now = datetime.now(UTC)
+    certificate = (
+        x509.CertificateBuilder()
+        .subject_name(name)
+        .issuer_name(issuer.certificate.subject if issuer else name)
+        .public_key(key.public_key())
+        .serial_number(x509.random_serial_number())
+        .not_valid_before(now - timedelta(hours=1))
+        .not_valid_after(now + timedelta(days=30))
+        .add_extension(extension, critical=False)
+        .sign(issuer.key if issuer else key, hashes.SHA256())
+    )
+    return Identity(certificate, key)

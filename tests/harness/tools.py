@@ -1,0 +1,37 @@
+"""Where the programs are."""
+
+import os
+import shutil
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+TOOLS = ROOT / ".tools"
+HAPROXY_SERIES = ("3.0", "3.4")
+
+
+def _require(path: Path, remedy: str) -> Path:
+    if not os.access(path, os.X_OK):
+        raise FileNotFoundError(f"{path} is missing: run `{remedy}`")
+    return path
+
+
+def tactile() -> Path:
+    return _require(Path(os.environ.get("TACTILE", ROOT / "build/tactile")).absolute(), "make build")
+
+
+def haproxy(series: str) -> Path:
+    return _require(TOOLS / f"haproxy-{series}/haproxy", "scripts/setup.sh test")
+
+
+def traefik() -> Path:
+    return _require(TOOLS / "traefik/bin/traefik", "scripts/setup.sh bench")
+
+
+def kubernetes(program: str) -> Path:
+    """`etcd`, `kube-apiserver` or `kubectl`."""
+    if assets := os.environ.get("KUBEBUILDER_ASSETS"):
+        return _require(Path(assets).absolute() / program, "unset KUBEBUILDER_ASSETS")
+    installed = TOOLS / "kubernetes/bin" / program
+    return _require(
+        installed if installed.exists() else Path(shutil.which(program) or program), "scripts/setup.sh test"
+    )
