@@ -1,0 +1,77 @@
+# docs/development.md describes the targets.
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.NOTPARALLEL:
+.PHONY: build unit e2e test lint format coverage demo demo-shell bench clean
+
+JOBS ?= $(shell nproc)
+SIZES ?= 100 1000
+SAMPLES ?= 100
+
+VENV := .tools/venv/bin
+PYTHON := PYTHONPATH=tests $(VENV)/python
+CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS) --test-dir
+NINJA := ninja -j $(JOBS) -C
+CPP_FILES = $(shell find src tests -name '*.cpp' -o -name '*.hpp')
+
+options_release := -DCMAKE_BUILD_TYPE=Release
+options_debug := -DCMAKE_BUILD_TYPE=Debug
+options_coverage := -DCMAKE_BUILD_TYPE=Debug -DTACTILE_COVERAGE=ON
+
+build: configure-release
+	$(NINJA) build/release tactile
+	ln -sf release/tactile build/tactile
+
+unit: setup-test configure-debug
+	$(NINJA) build/debug
+	$(CTEST) build/debug
+
+e2e: setup-test build
+	$(VENV)/pytest $(ARGS)
+
+# The unit tests share the optimised build here, so that the tree is compiled once.
+test: setup-test build
+	$(NINJA) build/release
+	$(CTEST) build/release
+	$(VENV)/pytest
+
+lint: setup-lint configure-release
+	clang-format-19 --dry-run --Werror $(CPP_FILES)
+	$(VENV)/ruff format --check
+	$(VENV)/ruff check
+	$(VENV)/mypy
+	shellcheck .ci/run scripts/*.sh
+	printf '%s\n' $(filter %.cpp,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy-19 --quiet -p build/release 2>&1 \
+	  | sed '/^[0-9]* warnings\? generated\.$$/d'
+
+format: setup-lint
+	clang-format-19 -i $(CPP_FILES)
+	$(VENV)/ruff check --fix-only
+	$(VENV)/ruff format
+
+coverage: export LLVM_PROFILE_FILE := $(CURDIR)/build/coverage/profiles/%4m.profraw
+coverage: setup-test setup-coverage configure-coverage
+	$(NINJA) build/coverage
+	rm -rf build/coverage/profiles
+	$(CTEST) build/coverage
+	TACTILE=build/coverage/tactile $(VENV)/pytest
+	scripts/coverage_report.sh build/coverage
+
+demo: setup-test build
+	@$(PYTHON) -m demo
+
+demo-shell: setup-test build
+	@$(PYTHON) -m demo --shell
+
+bench: setup-bench build
+	@$(PYTHON) -m bench --samples $(SAMPLES) $(SIZES)
+
+clean:
+	rm -rf build
+
+setup-%:
+	@scripts/setup.sh $*
+
+configure-%: setup-build
+	@test -e build/$*/build.ninja || cmake -S . -B build/$* -G Ninja -DCMAKE_CXX_COMPILER=clang++-19 $(options_$*)
+	@ninja --quiet -C build/$* build.ninja
