@@ -212,6 +212,8 @@ class Value {
   Origin origin_ = kAuthor;
 };
 
+bool identical(const Value& a, const Value& b);
+
 static_assert(sizeof(Value) == 16);
 
 }  // namespace tactile

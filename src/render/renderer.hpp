@@ -62,7 +62,9 @@ class Renderer {
   [[nodiscard]] Provenance explain(const OutputLine& line);
   /// Sets aside the object to blame for a line that a later stage refused, until it or its inputs change.
   /// Render again to get the new output. If no object can be isolated, returns the error with its provenance.
-  Result<> reject(const OutputLine& line, const std::string& reason);
+  /// Of two lines that clash, the one with the newer object is to blame.
+  Result<> reject(const OutputLine& line, const std::string& reason,
+                  const std::optional<OutputLine>& other = {});
 
   /// Template steps run so far.
   [[nodiscard]] std::uint64_t steps() const;
