@@ -1,0 +1,162 @@
+#include "config/field.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+#include "core/json.hpp"
+
+namespace tactile::config {
+namespace {
+
+/// Levenshtein's, without regard to case.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replace = diagonal + (std::tolower(letter) == std::tolower(b[i - 1]) ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replace, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+/// Empty if none is close.
+std::string_view nearest(std::string_view word, const std::vector<std::string_view>& known) {
+  std::string_view best;
+  std::size_t limit = std::max<std::size_t>(2, word.size() / 3) + 1;
+  for (const std::string_view candidate : known) {
+    if (const std::size_t distance = edit_distance(word, candidate); distance < limit) {
+      best = candidate;
+      limit = distance;
+    }
+  }
+  return best;
+}
+
+std::string join(const std::vector<std::string_view>& words) {
+  std::string text;
+  for (const std::string_view word : words) text.append(text.empty() ? "" : ", ").append(word);
+  return text;
+}
+
+std::string_view describe(Value::Kind kind) {
+  static constexpr std::array<std::string_view, 8> kNames = {
+      "nothing", "nothing", "a boolean", "an integer", "a number", "a string", "a list", "a mapping"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+/// NaN if `text` is no duration.
+double parse_milliseconds(std::string_view text) {
+  static const std::map<std::string_view, double> kUnits = {
+      {"ns", 1e-6}, {"us", 1e-3}, {"µs", 1e-3}, {"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"h", 3.6e6}};
+  static constexpr std::string_view kDigits = "0123456789.";
+  double total = 0;
+  do {
+    const std::string_view digits = text.substr(0, text.find_first_not_of(kDigits));
+    text.remove_prefix(digits.size());
+    const auto unit = kUnits.find(text.substr(0, text.find_first_of(kDigits)));
+    double count = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), count);
+    if (error != std::errc() || end != digits.end() || unit == kUnits.end()) return NAN;
+    text.remove_prefix(unit->first.size());
+    total += count * unit->second;
+  } while (!text.empty());
+  return total;
+}
+
+}  // namespace
+
+Field Field::child(const Value& value, std::string_view name, std::string path) const {
+  const auto place = place_->children.find(name);
+  Field child(value, place == place_->children.end() ? *place_ : place->second, *errors_);
+  child.name_ = name;
+  child.path_ = std::move(path);
+  return child;
+}
+
+Field Field::operator[](std::string_view key) const {
+  // Escaped, so that an odd key keeps its error on one line.
+  const std::string quoted = to_json(key);
+  return child(value()[key], key, path_ + (path_.empty() ? "" : ".") + quoted.substr(1, quoted.size() - 2));
+}
+
+void Field::report(std::string_view problem) const {
+  errors_->push_back({fmt::format("{}{}{}", path_, path_.empty() ? "" : ": ", problem), place_->where});
+}
+
+bool Field::expect(Value::Kind kind) const {
+  if (value_->kind() == kind) return true;
+  const bool quotable = kind == Value::Kind::string && (value_->is_number() || value_->is_bool());
+  report(fmt::format("expected {}, found {}{}", describe(kind), describe(value_->kind()),
+                     quotable ? " (quote it)" : ""));
+  return false;
+}
+
+void Field::read_members(std::initializer_list<Member> members) const {
+  std::vector<std::string_view> names;
+  for (const Member& member : members) names.push_back(member.name);
+  for (const Field& entry : entries()) {
+    if (const auto* member = std::ranges::find(members, entry.name_, &Member::name);
+        member != members.end()) {
+      if (entry.given()) member->read(entry);
+    } else if (const std::string_view near = nearest(entry.name_, names); !near.empty()) {
+      entry.report(fmt::format("unknown field; did you mean '{}'?", near));
+    } else {
+      entry.report("unknown field; the fields here are " + join(names));
+    }
+  }
+}
+
+std::vector<Field> Field::entries() const {
+  std::vector<Field> entries;
+  if (!given() || !expect(Value::Kind::map)) return entries;
+  for (const Value& key : value_->keys()) entries.push_back((*this)[key.as_string()]);
+  return entries;
+}
+
+std::vector<Field> Field::items() const {
+  std::vector<Field> items;
+  if (!given() || !expect(Value::Kind::list)) return items;
+  for (const Value& item : value_->items()) {
+    const std::string index = std::to_string(items.size());
+    items.push_back(child(item, index, fmt::format("{}[{}]", path_, index)));
+  }
+  return items;
+}
+
+std::string Field::string() const {
+  return std::string(expect(Value::Kind::string) ? value_->as_string() : "");
+}
+
+int Field::port() const {
+  if (!expect(Value::Kind::integer)) return 0;
+  const std::int64_t port = value_->as_int();
+  if (port >= 1 && port <= 65535) return static_cast<int>(port);
+  report(fmt::format("{} is not a port (1 to 65535)", port));
+  return 0;
+}
+
+std::chrono::milliseconds Field::duration() const {
+  static constexpr std::chrono::milliseconds kLongest = std::chrono::hours(24);
+  const bool zero = identical(value(), 0) || value_->as_string() == "0";
+  const double count = zero ? 0 : parse_milliseconds(value_->as_string());
+  if (count <= static_cast<double>(kLongest.count())) return std::chrono::milliseconds(std::llround(count));
+  report(fmt::format("{} is not a duration of up to 24h, such as 500ms, 2s or 1m30s", to_json(value())));
+  return {};
+}
+
+std::string_view Field::one_of(std::string_view noun, const std::vector<std::string_view>& choices) const {
+  if (!expect(Value::Kind::string)) return {};
+  const auto found = std::ranges::find(choices, value_->as_string());
+  if (found != choices.end()) return *found;
+  report(fmt::format("unknown {} {}; the choices are {}", noun, to_json(value()), join(choices)));
+  return {};
+}
+
+}  // namespace tactile::config
