@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <vector>
 
 #include "core/json.hpp"
@@ -70,7 +69,7 @@ class Writer {
     if (const std::size_t named = kNamed.find(text[0]); named != std::string_view::npos) {
       out += {'\\', "\"\\nrt"[named]};
     } else {
-      fmt::format_to(std::back_inserter(out), "\\u{:04x}", first < 0x80 ? first : 0xFFFD);
+      out += fmt::format("\\u{:04x}", first < 0x80 ? first : 0xFFFD);
     }
     return 1;
   }
