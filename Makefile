@@ -2,7 +2,10 @@
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .NOTPARALLEL:
-.PHONY: build unit e2e test lint format coverage demo demo-shell bench clean
+
+SETUP := $(addprefix setup-,build test lint coverage bench)
+CONFIGURE := $(addprefix configure-,release debug coverage)
+.PHONY: build unit e2e test lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
 
 JOBS ?= $(shell nproc)
 SIZES ?= 100 1000
@@ -69,9 +72,9 @@ bench: setup-bench build
 clean:
 	rm -rf build
 
-setup-%:
+$(SETUP): setup-%:
 	@scripts/setup.sh $*
 
-configure-%: setup-build
+$(CONFIGURE): configure-%: setup-build
 	@test -e build/$*/build.ninja || cmake -S . -B build/$* -G Ninja -DCMAKE_CXX_COMPILER=clang++-19 $(options_$*)
 	@ninja --quiet -C build/$* build.ninja

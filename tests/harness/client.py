@@ -3,16 +3,18 @@
 import json
 import socket
 import ssl
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPResponse
 from typing import Any, BinaryIO
 
 import hpack
 from cryptography import x509
 from hyperframe import frame as h2
 from websockets.sync import client as websockets
+
+from harness import wait
 
 Headers = Sequence[tuple[str, str]]
 
@@ -64,6 +66,18 @@ class Proxy:
         with closing(Http1(self, tls=tls)) as connection:
             return connection.request(host, path, headers)
 
+    def wait_for(self, routes: Mapping[str, str | int], timeout: float = 20) -> None:
+        """Waits until each "host/path" has its outcome: the address of a pod, or a status. Timeout 0 asks once."""
+
+        def wrong() -> dict[str, str | int]:
+            seen = {url: self.get(url.partition("/")[0], "/" + url.partition("/")[2]).outcome for url in routes}
+            return {url: outcome for url, outcome in seen.items() if outcome != routes[url]}
+
+        wait.until(wrong, lambda found: not found, what=str(routes), timeout=timeout)
+
+    def wait_for_certificate(self, sni: str, expected: x509.Certificate) -> None:
+        wait.equal(lambda: self.certificate(sni), expected)
+
     def certificate(self, sni: str | None) -> x509.Certificate:
         with self.connect(tls=True, sni=sni) as connection:
             assert isinstance(connection, ssl.SSLSocket)
@@ -102,6 +116,25 @@ class Http1:
         self._connection.close()
 
 
+class UnfinishedRequest:
+    """A request that has reached a pod, with half of its body and half of the reply still to come."""
+
+    def __init__(self, proxy: Proxy, host: str) -> None:
+        self._socket = proxy.connect()
+        self._socket.sendall(
+            f"POST / HTTP/1.1\r\nHost: {host}\r\nX-Echo: stream\r\nContent-Length: 2\r\n\r\na".encode()
+        )
+        self._response = HTTPResponse(self._socket)
+        self._response.begin()
+        assert (self._response.status, self._response.read(1)) == (200, b"a")
+
+    def finish(self) -> bool:
+        """Whether the rest made it there and back."""
+        with self._socket, self._response:
+            self._socket.sendall(b"b")
+            return self._response.read() == b"b"
+
+
 class Http2:
     """One GET at a time, over TLS. It works on frames, because the h2 package can't finish a stream after GOAWAY."""
 
@@ -113,7 +146,8 @@ class Http2:
         self._socket: socket.socket | None = None
 
     def request(self, host: str, path: str = "/", headers: Headers = ()) -> Reply:
-        fields = [(":method", "GET"), (":scheme", "https"), (":authority", host), (":path", path), *headers]
+        fields = [(":method", "GET"), (":scheme", "https"), (":authority", host), (":path", path)]
+        fields += [(name.lower(), value) for name, value in headers]
         try:
             # A stream that GOAWAY declares unprocessed belongs on a new connection (RFC 9113, 8.7).
             reply = self._exchange(host, fields) or self._exchange(host, fields)

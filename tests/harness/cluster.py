@@ -61,6 +61,9 @@ class Cluster:
             "PATH": f"{tools.kubernetes('kubectl').parent}:{os.environ['PATH']}",
         }
 
+    def pids(self) -> list[int]:
+        return [process.pid for process in (self._etcd, self._api_server) if process]
+
     def start(self) -> None:
         peer = f"http://127.0.0.1:{network.new_port()}"
         command = [

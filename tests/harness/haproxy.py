@@ -53,11 +53,15 @@ class Master:
         with socket.socket(socket.AF_UNIX) as connection:
             return connection.connect_ex(str(self._path)) == 0
 
-    def stop(self) -> None:
-        if not self.running:
-            return
+    def kill(self) -> int:
+        """Returns the pid that the master had."""
         found = self.processes()
         for pid in (found.master, *found.workers, *found.old_workers):
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
-        wait.until(lambda: not self.running, what="HAProxy to end")
+        return found.master
+
+    def stop(self) -> None:
+        if self.running:
+            self.kill()
+            wait.until(lambda: not self.running, what="HAProxy to end")

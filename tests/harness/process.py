@@ -52,11 +52,14 @@ class Process:
     def send(self, number: signal.Signals) -> None:
         self._child.send_signal(number)
 
-    def stop(self, number: signal.Signals = signal.SIGTERM, timeout: float = 10) -> int:
-        """Returns the exit status, which is that of SIGKILL if `number` did not end it in time."""
+    def stop(self, number: signal.Signals = signal.SIGTERM) -> int:
         self.send(number)
+        return self.wait()
+
+    def wait(self) -> int:
+        """Returns the exit status, which is that of SIGKILL if the process does not end in time."""
         try:
-            return self._child.wait(timeout)
+            return self._child.wait(15)
         except subprocess.TimeoutExpired:
             self._child.kill()
             return self._child.wait()

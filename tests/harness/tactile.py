@@ -1,9 +1,10 @@
 """`tactile run --local`."""
 
 import json
+import re
 from pathlib import Path
 
-from harness import network, tools
+from harness import network, tools, wait
 from harness.api import Object
 from harness.client import Proxy
 from harness.haproxy import Master
@@ -56,6 +57,15 @@ class Tactile:
     def probe(self, path: str) -> int:
         """The status of /healthz or /readyz."""
         return self._health.get("localhost", path).status
+
+    def wait_for_log(self, *patterns: str, timeout: float = 20) -> None:
+        """Waits for one line of this start's log that matches all the patterns."""
+
+        def logged() -> bool:
+            lines = self.process.log().splitlines()
+            return any(all(re.search(pattern, line) for pattern in patterns) for line in lines)
+
+        wait.until(logged, what=f"a log line with {patterns}", timeout=timeout)
 
     def log_tail(self) -> str:
         return self._process.log_tail() if self._process else ""
