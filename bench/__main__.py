@@ -1,0 +1,85 @@
+"""Measures the floor, Tactile and Traefik, one at a time, on one control plane."""
+
+import argparse
+import json
+import math
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+from bench import measure
+from bench.contenders import TactileContender, TraefikContender
+from bench.measure import Figures
+from bench.routes import Route, grow
+from harness import tools
+from harness.lab import Lab, open_lab
+
+ROW = "{:<11}{:>10}{:>10}{:>12}{:>10}{:>13}   {}"
+
+
+def describe_machine(lab: Lab) -> str:
+    def version(*command: Path | str) -> str:
+        return str(re.findall(r"\d+\.\d+\.\d+", subprocess.check_output(command, text=True))[0])
+
+    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [os.uname().machine]
+    kubernetes = json.loads(lab.cluster.api.request("GET", "/version"))["gitVersion"]
+    return (
+        f"{len(os.sched_getaffinity(0))} cores of {models[0]}, load average {os.getloadavg()[0]:.1f}\n"
+        f"Kubernetes {kubernetes}, HAProxy {version(tools.haproxy(tools.HAPROXY_SERIES[-1]), '-v')}, "
+        f"Traefik {version(tools.traefik(), 'version')}"
+    )
+
+
+def median_and_p99(seconds: Sequence[float]) -> list[str]:
+    p99 = sorted(seconds)[math.ceil(len(seconds) * 0.99) - 1]
+    return [f"{value * 1000:.1f}" for value in (median(seconds), p99)]
+
+
+def print_row(name: str, figures: Figures) -> None:
+    start = f"{median(figures.cold_start) * 1000:.0f}" if figures.cold_start else ""
+    memory = " + ".join(f"{mib:.0f} {program}" for program, mib in figures.resident_mib.items())
+    delays = median_and_p99(figures.new_route) + median_and_p99(figures.endpoint_change)
+    print(ROW.format(name, *delays, start, memory).rstrip(), flush=True)
+
+
+def compare(lab: Lab, routes: Sequence[Route], samples: int) -> None:
+    print(f"\n{len(routes)} Ingresses, {samples} samples; times in ms")
+    print(f"{'':<11}{'new route':>20}{'endpoint change':>22}{'cold start':>13}   resident memory")
+    print(ROW.format("", "median", "p99", "median", "p99", "median", "MiB"), flush=True)
+    print_row("API write", measure.floor(lab, routes, samples))
+    results = []
+    for kind in (TactileContender, TraefikContender):
+        results.append(measure.contender(lab, kind, routes, samples))
+        print_row(kind.name, results[-1])
+    ours, theirs = results
+    print(
+        f"Tactile's median over Traefik's: new route {median(ours.new_route) / median(theirs.new_route):.3f}, "
+        f"endpoint change {median(ours.endpoint_change) / median(theirs.endpoint_change):.3f}"
+    )
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    parser.add_argument("sizes", type=positive, nargs="*", default=[100, 1000], help="numbers of Ingresses")
+    parser.add_argument("--samples", type=positive, default=100, help="changes of each kind to time")
+    arguments = parser.parse_args()
+
+    with open_lab() as lab:
+        print(describe_machine(lab))
+        routes: list[Route] = []
+        for size in sorted(set(arguments.sizes)):
+            grow(lab.cluster.api, routes, size)
+            compare(lab, routes, arguments.samples)
+
+
+if __name__ == "__main__":
+    main()

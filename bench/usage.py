@@ -1,0 +1,37 @@
+"""What processes use, read from /proc."""
+
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+_QUIET_WINDOW = 0.02
+_QUIET_SHARE = 0.1
+
+
+def resident_mib(pids: Sequence[int]) -> float:
+    statuses = (Path(f"/proc/{pid}/status").read_text() for pid in pids)
+    return sum(int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) for status in statuses) / 1024
+
+
+def _demand_seconds(pids: Sequence[int]) -> float:
+    """The time spent on a CPU or waiting for one, so that a starved process does not pass for an idle one."""
+    nanoseconds = 0
+    for pid in pids:
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                nanoseconds += sum(map(int, (thread / "schedstat").read_text().split()[:2]))
+    return nanoseconds / 1e9
+
+
+def wait_until_quiet(pids: Sequence[int], timeout: float = 120) -> None:
+    """Returns after 20 ms in which the processes did next to nothing, so that no sample pays for the one before."""
+    deadline = time.monotonic() + timeout
+    after = _demand_seconds(pids)
+    while time.monotonic() < deadline:
+        time.sleep(_QUIET_WINDOW)
+        before, after = after, _demand_seconds(pids)
+        if abs(after - before) < _QUIET_WINDOW * _QUIET_SHARE:
+            return
+    raise TimeoutError(f"processes {pids} were still busy after {timeout:g} s")

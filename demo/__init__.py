@@ -1,0 +1,1 @@
+"""A short tour of Tactile on a real control plane."""
