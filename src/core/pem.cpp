@@ -103,7 +103,7 @@ struct Contents {
   std::vector<PrivateKey> keys;
 };
 
-/// Refuses what OpenSSL would when HAProxy loads the certificate, as a leaf or in a chain.
+/// Refuses what OpenSSL 3.0 would when HAProxy loads the certificate, as a leaf or in a chain.
 Result<Certificate> read_certificate(std::string der) {
   thread_local KeyDecoder decoder("SubjectPublicKeyInfo", EVP_PKEY_PUBLIC_KEY);
   OwnedX509 x509 = parse_x509(der, library_without_algorithms());
