@@ -1,0 +1,82 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+
+namespace {
+
+using tactile::log::Level;
+
+CLI::App* add_run(CLI::App& app, tactile::cli::RunOptions& options) {
+  CLI::App* run = app.add_subcommand("run", "Follow a cluster, and keep HAProxy in step with it");
+  run->footer("Example:\n  tactile run --local /tmp/tactile --http-port 8080 --https-port 8443");
+  run->add_option("--local", options.local_dir, "Run HAProxy on this host, with its files in DIR")
+      ->type_name("DIR")
+      ->required();
+  run->add_option("--haproxy", options.haproxy, "The HAProxy binary (default: haproxy on PATH)")
+      ->type_name("BIN");
+  const auto add_port = [run](const char* name, std::optional<int>& port, const char* description) {
+    run->add_option(name, port, description)->type_name("N")->check(CLI::Range(1, 65535).description(""));
+  };
+  add_port("--http-port", options.http_port, "The port for HTTP, in place of the option httpPort");
+  add_port("--https-port", options.https_port, "The port for HTTPS, in place of the option httpsPort");
+  add_port("--healthz-port", options.healthz_port,
+           "The port of /healthz and /readyz, in place of controller.healthzPort");
+  run->add_option("--config", options.config, "The configuration (default: the bundled libraries)")
+      ->type_name("FILE");
+  run->add_option("--kubeconfig", options.kubeconfig,
+                  "Cluster access (default: $KUBECONFIG, ~/.kube/config, then the pod's service account)")
+      ->type_name("FILE");
+  static const std::map<std::string, Level> kLevels = {
+      {"debug", Level::debug}, {"info", Level::info}, {"warn", Level::warn}, {"error", Level::error}};
+  run->add_option_function<std::string>(
+         "--log-level", [&options](const std::string& name) { options.log_level = kLevels.at(name); },
+         "debug, info (default), warn or error")
+      ->type_name("LEVEL")
+      ->check(CLI::IsMember(kLevels).description(""));
+  return run;
+}
+
+CLI::App* add_render(CLI::App& app, tactile::cli::RenderOptions& options) {
+  CLI::App* render = app.add_subcommand("render", "Render HAProxy's files from manifests, without a cluster");
+  render->footer(
+      "Examples:\n  tactile render manifests/\n"
+      "  kubectl get ingress,ingressclass,service,endpointslice,secret -A -o yaml | tactile render -o out -");
+  render
+      ->add_option("MANIFEST", options.manifests,
+                   "YAML or JSON files, folders of them, or - for standard input")
+      ->type_name("");
+  render->add_option("--config", options.config, "The configuration (default: the bundled libraries)")
+      ->type_name("FILE");
+  render->add_option("-o,--output", options.output_dir, "Write the files, keys too, instead of printing them")
+      ->type_name("DIR");
+  render
+      ->add_option("--haproxy", options.haproxy,
+                   "The HAProxy whose version to render for (default: haproxy on PATH, else 3.4.0)")
+      ->type_name("BIN");
+  return render;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  static constexpr int kUsageError = 2;
+  CLI::App app("A template-driven HAProxy ingress controller for Kubernetes.", "tactile");
+  app.set_version_flag("--version", "tactile " TACTILE_VERSION);
+  app.require_subcommand(0, 1);
+  tactile::cli::RunOptions run_options;
+  tactile::cli::RenderOptions render_options;
+  const CLI::App* run = add_run(app, run_options);
+  const CLI::App* render = add_render(app, render_options);
+  app.footer("'tactile COMMAND --help' gives a command's options and an example.");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUsageError;
+  }
+
+  tactile::log::set_level(run_options.log_level);
+  if (run->parsed()) return tactile::cli::run(run_options);
+  if (render->parsed()) return tactile::cli::render(render_options);
+  std::cerr << app.help();
+  return kUsageError;
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/offline/manifests.hpp"
+#include "config/config.hpp"
+#include "store/change.hpp"
+
+namespace tactile::cli {
+
+/// What the watches would list in a cluster that held just some manifests.
+struct Cluster {
+  /// A complete listing for each key of `watchedResources`.
+  std::map<std::string, store::ChangeSet> listings;
+  /// About manifests that no watch covers, in case that is a mistake.
+  std::vector<std::string> notes;
+};
+
+Result<Cluster, Errors> simulate_cluster(const config::Config& config,
+                                         const std::vector<Manifest>& manifests);
+
+}  // namespace tactile::cli

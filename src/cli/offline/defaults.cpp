@@ -1,0 +1,106 @@
+#include "cli/offline/defaults.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/encoding.hpp"
+#include "core/json.hpp"
+#include "core/sharing.hpp"
+
+namespace tactile::cli {
+namespace {
+
+Value sorted_without_nulls(const Value& value) {
+  std::vector<Value> children;
+  if (value.is_list()) {
+    for (const Value& item : value.items()) children.push_back(sorted_without_nulls(item));
+    return Value::list(children);
+  }
+  if (!value.is_map()) return value;
+  std::vector<Value> keys;
+  for (const Value& key : value.keys()) {
+    if (!value[key.as_string()].is_null()) keys.push_back(key);
+  }
+  std::ranges::sort(keys, {}, &Value::as_string);
+  for (const Value& key : keys) children.push_back(sorted_without_nulls(value[key.as_string()]));
+  return sharing::map(keys, children);
+}
+
+Value with_default(const Value& map, std::string_view key, const Value& fallback) {
+  const Value& given = map[key];
+  const bool unset = given.is_undefined() || given.is_null() || given == "" || identical(given, 0);
+  return unset && !fallback.is_undefined() ? map.with(key, fallback) : map;
+}
+
+/// `map` with `edit` applied to each item of its list `key`.
+Value with_each(const Value& map, std::string_view key, Value (*edit)(const Value&)) {
+  if (!map[key].is_list()) return map;
+  std::vector<Value> items;
+  for (const Value& item : map[key].items()) items.push_back(edit(item));
+  return map.with(key, Value::list(items));
+}
+
+Result<> check_strings(const Value& map, std::string_view name) {
+  if (!map.is_map() && !map.is_undefined() && !map.is_null()) return fail("{} must be a mapping", name);
+  for (const Value& key : map.keys()) {
+    const Value& member = map[key.as_string()];
+    if (!member.is_string() && !member.is_null()) {
+      return fail("{}[{}] must be a string: quote it", name, to_json(key));
+    }
+  }
+  return {};
+}
+
+Result<Value> secret(const Value& object) {
+  std::vector<std::pair<Value, Value>> data;
+  for (const std::string_view field : {"data", "stringData"}) {
+    if (const auto checked = check_strings(object[field], field); !checked) return fail(checked.error());
+    for (const Value& key : object[field].keys()) {
+      const std::string_view text = object[field][key.as_string()].as_string();
+      const auto bytes = field == "data" ? base64_decode(text) : Result<std::string>(std::string(text));
+      if (!bytes) return fail("data[{}] is not base64; plain text goes in stringData", to_json(key));
+      data.emplace_back(key, base64_encode(*bytes));
+    }
+  }
+  const Value typed = with_default(object, "type", "Opaque").without("stringData");
+  return data.empty() ? typed : typed.with("data", Value::map(data));
+}
+
+Value tcp_port(const Value& port) { return with_default(port, "protocol", "TCP"); }
+Value service_port(const Value& port) { return with_default(tcp_port(port), "targetPort", port["port"]); }
+Value slice_port(const Value& port) { return with_default(tcp_port(port), "name", ""); }
+Value subset(const Value& endpoints) { return with_each(endpoints, "ports", tcp_port); }
+
+Result<Value> with_defaults_of_kind(const Value& object) {
+  const auto is = [&](std::string_view api_version, std::string_view kind) {
+    return object["apiVersion"].as_string() == api_version && object["kind"].as_string() == kind;
+  };
+  if (is("v1", "Secret")) return secret(object);
+  if (is("v1", "Service")) {
+    return object.with("spec",
+                       with_each(with_default(object["spec"], "type", "ClusterIP"), "ports", service_port));
+  }
+  if (is("v1", "Endpoints")) return with_each(object, "subsets", subset);
+  if (is("discovery.k8s.io/v1", "EndpointSlice")) return with_each(object, "ports", slice_port);
+  return object;
+}
+
+}  // namespace
+
+Result<Value> as_stored(const Value& manifest, bool namespaced) {
+  const Value& given = manifest["metadata"];
+  const Value metadata =
+      namespaced ? with_default(given, "namespace", "default") : given.without("namespace");
+  if (metadata["name"].as_string().empty()) return fail("metadata.name must be given, as a string");
+  if (namespaced && !metadata["namespace"].is_string()) return fail("metadata.namespace must be a string");
+  for (const std::string field : {"labels", "annotations"}) {
+    if (const auto checked = check_strings(metadata[field], "metadata." + field); !checked) {
+      return fail(checked.error());
+    }
+  }
+  const auto object = with_defaults_of_kind(manifest.with("metadata", metadata));
+  if (!object) return fail(object.error());
+  return sorted_without_nulls(*object);
+}
+
+}  // namespace tactile::cli

@@ -1,0 +1,44 @@
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/offline/output.hpp"
+#include "cli/offline/rendering.hpp"
+
+namespace tactile::cli {
+namespace {
+
+int report(const Errors& errors) {
+  for (const Error& error : errors) std::cerr << "error: " << error.to_string() << '\n';
+  return 1;
+}
+
+void report_remarks(const Rendering& rendering) {
+  for (const std::string& note : rendering.notes) std::cerr << "note: " << note << '\n';
+  for (const auto& [object, effects] : rendering.pipeline->take_effects()) {
+    for (const std::string& warning : effects.warnings) {
+      std::cerr << "warning: " << object.to_string() << ": " << warning << '\n';
+    }
+    if (effects.rejection) {
+      std::cerr << "rejected: " << object.to_string() << ": " << effects.rejection->to_string() << '\n';
+    }
+  }
+}
+
+Result<> print_files(const FileSet& files) {
+  if (std::cout << describe_files(files) << std::flush) return {};
+  return fail("cannot write to standard output");
+}
+
+}  // namespace
+
+int render(const RenderOptions& options) {
+  const auto rendering = render_manifests(options.config, options.manifests, options.haproxy);
+  if (!rendering) return report(rendering.error());
+  report_remarks(*rendering);
+  const FileSet& files = rendering->pipeline->rollout().staged();
+  const Result<> done =
+      options.output_dir.empty() ? print_files(files) : write_files(files, options.output_dir);
+  return done ? 0 : report({done.error()});
+}
+
+}  // namespace tactile::cli
