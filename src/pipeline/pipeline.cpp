@@ -10,7 +10,7 @@ Result<std::unique_ptr<Pipeline>, Errors> Pipeline::create(const config::Config&
                                                            haproxy::Version version,
                                                            render::Environment environment) {
   environment.haproxy_version = version.to_string();
-  auto renderer = render::Renderer::create(config, std::move(environment));
+  auto renderer = render::Renderer::create(config, environment);
   if (!renderer) return fail(std::move(renderer).error());
   return std::unique_ptr<Pipeline>(
       new Pipeline(*std::move(renderer), version, config.controller.debounce_interval));

@@ -48,7 +48,7 @@ Errors check_templates(const config::Config& config);
 class Renderer {
  public:
   static Result<std::unique_ptr<Renderer>, Errors> create(const config::Config& config,
-                                                          Environment environment);
+                                                          const Environment& environment);
   ~Renderer();
 
   /// `resource` is a key of `watchedResources`.

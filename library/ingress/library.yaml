@@ -1,0 +1,18 @@
+# networking.k8s.io/v1 Ingress.
+libraries: [base]
+watchedResources:
+  ingresses:
+    apiVersion: networking.k8s.io/v1
+    resources: ingresses
+    ignoreFields: [status, "metadata.annotations['kubectl.kubernetes.io/last-applied-configuration']"]
+    onError: isolate
+  ingressclasses:
+    apiVersion: networking.k8s.io/v1
+    resources: ingressclasses
+    indexBy: [metadata.name]
+    onError: isolate
+templatingSettings:
+  extraContext:
+    ingressClassName: tactile
+    publishService: ""
+    publishAddresses: []

@@ -1,0 +1,33 @@
+#include "jinja/arguments.hpp"
+
+namespace tactile::jinja {
+
+void Arguments::bind_into(std::span<Value> values, std::span<const std::string_view> names,
+                          std::size_t required) const {
+  if (positional.size() > names.size()) {
+    raise("takes at most {} arguments, but got {}", names.size(), positional.size());
+  }
+  std::ranges::copy(positional, values.begin());
+  for (const auto& [name, value] : named) {
+    const auto at = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+    if (at == names.size()) raise("has no argument '{}'", name);
+    if (at < positional.size()) raise("got argument '{}' twice", name);
+    values[at] = value;
+  }
+  for (std::size_t i = positional.size(); i < required; ++i) {
+    if (std::ranges::none_of(named, [&](const auto& given) { return given.first == names[i]; })) {
+      raise("needs argument '{}'", names[i]);
+    }
+  }
+}
+
+bool identical(const Arguments& a, const Arguments& b) {
+  const auto same_value = [](const Value& x, const Value& y) { return identical(x, y); };
+  const auto same_named = [](const auto& x, const auto& y) {
+    return x.first == y.first && identical(x.second, y.second);
+  };
+  return std::ranges::equal(a.positional, b.positional, same_value) &&
+         std::ranges::equal(a.named, b.named, same_named);
+}
+
+}  // namespace tactile::jinja

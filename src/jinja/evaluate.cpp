@@ -1,0 +1,193 @@
+#include "jinja/builtins/builtins.hpp"
+#include "jinja/machine.hpp"
+#include "jinja/values.hpp"
+
+namespace tactile::jinja {
+namespace {
+
+using Kind = Expression::Kind;
+
+/// Whether a filter with these arguments depends on nothing but its input.
+bool is_data(const Arguments& arguments) {
+  const auto data = [](const Value& value) { return value.as_object() == nullptr; };
+  return std::ranges::all_of(arguments.positional, data) &&
+         std::ranges::all_of(arguments.named, data, &std::pair<std::string_view, Value>::second);
+}
+
+void transform(Arguments& arguments, Value (*change)(const Value&)) {
+  for (Value& value : arguments.positional) value = change(value);
+  for (auto& [name, value] : arguments.named) value = change(value);
+}
+
+}  // namespace
+
+void Machine::require_defined(const Expression& expression, const Value& value) {
+  if (!value.is_undefined()) return;
+  place_ = &expression.place;
+  raise("'{}' is undefined", expression.place.text());
+}
+
+Value Machine::evaluate(const Expression& expression) {
+  ++steps_;
+  const std::vector<Expression>& operands = expression.operands;
+  switch (expression.kind) {
+    case Kind::constant:
+      return expression.value;
+    case Kind::variable:
+      if (std::optional<Value> local = lookup(scope_, expression.symbol)) return *std::move(local);
+      return program_.global(expression.symbol);
+    case Kind::list:
+    case Kind::map:
+      return evaluate_container(expression);
+    case Kind::member:
+      return evaluate_member(expression);
+    case Kind::slice: {
+      const std::array parts = {plain(evaluate(operands[0])), evaluate(operands[1]), evaluate(operands[2]),
+                                evaluate(operands[3])};
+      place_ = &expression.place;
+      return slice(parts[0], parts[1], parts[2], parts[3]);
+    }
+    case Kind::call: {
+      Arguments arguments;
+      Value macro;
+      Value result = call_or_find_macro(expression, arguments, macro);
+      return macro.is_undefined() ? result : as_dynamic(macro)->call(*this, arguments);
+    }
+    case Kind::filter:
+    case Kind::test:
+      return evaluate_filter(expression);
+    case Kind::negation:
+      return !truth(evaluate(operands[0]));
+    case Kind::conjunction:
+    case Kind::disjunction:
+      for (std::size_t i = 0; i + 1 < operands.size(); ++i) {
+        Value value = evaluate(operands[i]);
+        if (truth(value) == (expression.kind == Kind::disjunction)) return value;
+      }
+      return evaluate(operands.back());
+    case Kind::binary: {
+      const std::array sides = {evaluate(operands[0]), evaluate(operands[1])};
+      require_defined(operands[0], sides[0]);
+      require_defined(operands[1], sides[1]);
+      place_ = &expression.place;
+      Value result = apply(expression.operators[0], sides[0], sides[1]);
+      spend(result.items().size() + (result.as_string().size() / kBytesPerStep));
+      return result;
+    }
+    case Kind::comparison:
+      return evaluate_comparison(expression);
+    case Kind::concatenation: {
+      Text text;
+      for (const Expression& operand : operands) {
+        const Value part = evaluate(operand);
+        require_defined(operand, part);
+        text.print(freeze(part));
+      }
+      spend(text.string().size() / kBytesPerStep);
+      return text.finish();
+    }
+    case Kind::conditional:
+      return evaluate(operands[truth(evaluate(operands[0])) ? 1 : 2]);
+    case Kind::captured:
+      return std::move(captured_);
+  }
+  return {};
+}
+
+Value Machine::evaluate_member(const Expression& expression) {
+  const Value object = evaluate(expression.operands[0]);
+  const Expression& key = expression.operands[1];
+  if (key.value.is_string() && object.is_map()) return object.inherit(object[key.value.as_string()]);
+  const Value name = evaluate(key);
+  place_ = &expression.place;
+  return member(*this, object, name);
+}
+
+Value Machine::evaluate_container(const Expression& expression) {
+  boost::container::small_vector<Value, 8> parts;
+  for (const Expression& operand : expression.operands) parts.push_back(evaluate(operand));
+  const std::span<Value> moved(parts.data(), parts.size());
+  if (expression.kind == Kind::list) return editable(Value::list(moved));
+  if (expression.value.is_map()) return editable(Value::map_like(expression.value, moved));
+  Value map = editable(Value::map());
+  for (std::size_t i = 0; i < parts.size(); i += 2) {
+    require_defined(expression.operands[i], parts[i]);
+    map.set_in_place(freeze(parts[i]), std::move(parts[i + 1]));
+  }
+  return map;
+}
+
+Value Machine::evaluate_comparison(const Expression& expression) {
+  Value left = evaluate(expression.operands[0]);
+  for (std::size_t i = 0; i < expression.operators.size(); ++i) {
+    Value right = evaluate(expression.operands[i + 1]);
+    place_ = &expression.place;
+    if (!apply(expression.operators[i], left, right).as_bool()) return false;
+    left = std::move(right);
+  }
+  return true;
+}
+
+Arguments Machine::evaluate_arguments(const Expression& call) {
+  Arguments arguments;
+  const std::size_t first_named = call.operands.size() - call.keywords.size();
+  for (std::size_t i = 1; i < call.operands.size(); ++i) {
+    if (i < first_named) {
+      arguments.positional.push_back(evaluate(call.operands[i]));
+    } else {
+      arguments.named.emplace_back(call.keywords[i - first_named], evaluate(call.operands[i]));
+    }
+  }
+  place_ = &call.place;
+  callee_ = &call;
+  return arguments;
+}
+
+Value Machine::evaluate_filter(const Expression& expression) {
+  Value input = evaluate(expression.operands[0]);
+  Arguments arguments = evaluate_arguments(expression);
+  const Filter& filter = *expression.filter;
+  const Sequence* tracked = as_sequence(input);
+  Value result;
+  if (filter.tracking == Filter::Tracking::untouched) {
+    result = filter.apply(*this, input, arguments);
+  } else if (tracked != nullptr && filter.tracking != Filter::Tracking::whole && is_data(arguments) &&
+             !host_.runs_whole(expression.site)) {
+    transform(arguments, freeze);
+    result = tracked->refine({&filter, std::move(arguments), expression.site});
+  } else {
+    if (tracked != nullptr) input = tracked->list();
+    transform(arguments, plain);
+    spend(input.items().size() + (input.as_string().size() / kBytesPerStep));
+    result = filter.apply(*this, input, arguments);
+  }
+  callee_ = nullptr;
+  return result;
+}
+
+Value Machine::call_or_find_macro(const Expression& call, Arguments& arguments, Value& macro) {
+  const Expression& callee = call.operands[0];
+  const bool is_method = callee.kind == Kind::member && callee.operands[1].value.is_string();
+  Value target = evaluate(is_method ? callee.operands[0] : callee);
+  arguments = evaluate_arguments(call);
+
+  Value result;
+  const std::string_view name = is_method ? callee.operands[1].value.as_string() : "";
+  // Data never hides a method: an annotation named "get" must not break `annotations.get()`.
+  if (is_method && target[name].as_object() == nullptr && target.as<Module>() == nullptr) {
+    result = call_method(*this, target, name, arguments);
+  } else {
+    if (is_method) target = member(*this, target, name);
+    if (target.as<Macro>() != nullptr) {
+      macro = std::move(target);
+      return {};
+    }
+    if (target.is_undefined()) raise("there is no such macro or function");
+    if (as_dynamic(target) == nullptr) raise("a value of type {} can't be called", type_name(target));
+    result = as_dynamic(target)->call(*this, arguments);
+  }
+  callee_ = nullptr;
+  return result;
+}
+
+}  // namespace tactile::jinja

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+
+#include "core/value.hpp"
+
+namespace tactile::jinja {
+
+/// Thrown while a template runs. The Machine knows the place, so the message needn't.
+struct Failure {
+  std::string message;
+  /// The source of the offending value.
+  Origin culprit = kAuthor;
+};
+
+template <typename... Args>
+[[noreturn]] void raise(fmt::format_string<Args...> message, Args&&... args) {
+  throw Failure{fmt::format(message, std::forward<Args>(args)...)};
+}
+
+/// Numbers a loop or a filter within its Program.
+using Site = std::uint32_t;
+
+/// Thrown when `site` turns out not to work item by item. The host notes that and starts over.
+struct RunWhole {
+  Site site;
+};
+
+inline constexpr std::size_t kMaxNesting = 100;
+inline constexpr std::size_t kMaxCallDepth = 50;
+inline constexpr std::uint64_t kMaxStepsPerRun = 50'000'000;
+/// Work on long strings counts as one step per this many bytes.
+inline constexpr std::size_t kBytesPerStep = 256;
+inline constexpr std::size_t kMaxTextBytes = std::size_t{256} << 20;
+inline constexpr std::size_t kMaxListItems = 5'000'000;
+
+}  // namespace tactile::jinja

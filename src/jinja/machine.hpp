@@ -1,0 +1,126 @@
+#pragma once
+
+#include <vector>
+
+#include "jinja/program.hpp"
+#include "jinja/scope.hpp"
+#include "jinja/text.hpp"
+
+namespace tactile::jinja {
+
+/// A loop over a tracked sequence, whose iterations the host runs later, each by itself.
+struct DeferredLoop {
+  const Statement* loop;
+  Value sequence;
+  ScopePointer scope;
+  /// Where in the output its text belongs.
+  std::size_t offset;
+};
+
+/// What a Machine asks of whoever provides the tracked sequences.
+class Host {
+ public:
+  virtual ~Host() = default;
+  /// Whether `site` has thrown RunWhole before.
+  [[nodiscard]] virtual bool runs_whole(Site site) const = 0;
+  /// The origin of `item` if it is a whole watched object, else kAuthor.
+  [[nodiscard]] virtual Origin subject_of(const Value& item) const = 0;
+};
+
+/// Runs one template, or one iteration of a deferred loop. Throws Failure or RunWhole, and lets
+/// the host's own exceptions through; after that, only its accessors may be used.
+class Machine {
+ public:
+  /// The output from `offset` on was written by `statement`.
+  struct Mark {
+    std::size_t offset;
+    const Statement* statement;
+  };
+
+  Machine(Program& program, const Host& host) : program_(program), host_(host) {}
+
+  void run(const Template& source);
+  void run_iteration(const DeferredLoop& deferred, const Value& item);
+
+  [[nodiscard]] const Text& output() const { return output_; }
+  /// The statement that wrote the output at `offset`. With `printed`, the last `{{ }}` up to there.
+  [[nodiscard]] Mark writer_of(std::size_t offset, bool printed) const;
+  std::vector<DeferredLoop>& deferred_loops() { return deferred_; }
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  /// The objects of the loops that are running here, innermost last.
+  [[nodiscard]] const std::vector<Origin>& subjects() const { return subjects_; }
+  /// The object of the innermost loop that wrote the output at `offset`, of those that ran here.
+  [[nodiscard]] Origin subject_at(std::size_t offset) const;
+  /// Locates a failure, and names the filter or function that raised it.
+  [[nodiscard]] Error describe(const Failure& failure) const;
+  /// What is running now.
+  [[nodiscard]] const Place* place() const { return place_; }
+  [[nodiscard]] Program& program() const { return program_; }
+
+  Value capture_macro(const Macro& macro, const Arguments& arguments);
+  /// Counts work that a built-in does, against the step limit.
+  void spend(std::uint64_t steps) {
+    steps_ += steps;
+    if (steps_ > kMaxStepsPerRun) raise("the template runs for more than {} steps", kMaxStepsPerRun);
+  }
+
+ private:
+  enum class Flow : std::uint8_t { next, continue_loop, break_loop };
+
+  // Statements: machine.cpp.
+  Flow execute(const Body& body);
+  Flow execute(const Statement& statement);
+  Flow execute_in(ScopePointer scope, const Body& body);
+  void write(const Statement& statement, const Value& value);
+  void print(const Statement& statement);
+  void assign(const Expression& target, Value value);
+  void set(Symbol symbol, Value value, const Statement* macro = nullptr);
+  Flow with(const Statement& statement);
+  void run_macro(const Macro& macro, const Arguments& arguments, const Value& caller = {});
+  void call_block(const Statement& statement);
+  void include(const Statement& statement);
+  void import_module(const Statement& statement);
+  ScopePointer run_module(const Template& module, ScopePointer parent);
+  const Template* choose_template(const Statement& statement);
+  template <typename Run>
+  Value capture(const Run& run);
+  template <typename Run>
+  void nested(const Run& run);
+
+  // Loops: loops.cpp.
+  Flow loop(const Statement& statement);
+  std::vector<Sequence::Item> loop_items(const Statement& statement, const Value& sequence);
+  void begin_iteration(const Statement& statement, const ScopePointer& outer, const Sequence::Item& item);
+  void end_iteration(const Sequence::Item& item);
+  bool admits(const Statement& statement);
+
+  // Expressions: evaluate.cpp.
+  Value evaluate(const Expression& expression);
+  Value evaluate_member(const Expression& expression);
+  Value evaluate_container(const Expression& expression);
+  Value evaluate_comparison(const Expression& expression);
+  Value evaluate_filter(const Expression& expression);
+  Arguments evaluate_arguments(const Expression& call);
+  /// Calls anything but a macro. A macro is returned in `macro`, for the caller to print or capture.
+  Value call_or_find_macro(const Expression& call, Arguments& arguments, Value& macro);
+  void require_defined(const Expression& expression, const Value& value);
+
+  Program& program_;
+  const Host& host_;
+  ScopePointer scope_;
+  Text output_;
+  std::vector<Mark> marks_;
+  std::vector<DeferredLoop> deferred_;
+  std::vector<Origin> subjects_;
+  std::vector<std::pair<std::size_t, Origin>> subject_changes_;
+  /// The text of the `set` or `filter` block whose filters are running.
+  Value captured_;
+  std::size_t capture_depth_ = 0;
+  std::size_t call_depth_ = 0;
+  std::uint64_t steps_ = 0;
+  const Place* place_ = nullptr;
+  /// The filter, test or call that is running.
+  const Expression* callee_ = nullptr;
+};
+
+}  // namespace tactile::jinja

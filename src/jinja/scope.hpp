@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+
+#include "jinja/dynamic.hpp"
+#include "jinja/syntax/tree.hpp"
+
+namespace tactile::jinja {
+
+struct Scope;
+using ScopePointer = std::shared_ptr<Scope>;
+
+/// One level of variables. The Machine copies a shared scope before it sets anything in it,
+/// so holding a pointer is holding a snapshot.
+struct Scope {
+  struct Variable {
+    Symbol symbol;
+    /// A macro is kept as its definition, and meets its scope on lookup. So no scope owns itself.
+    const Statement* macro;
+    Value value;
+  };
+
+  ScopePointer parent;
+  boost::container::small_vector<Variable, 2> variables;
+};
+
+/// The variable's value, or none if no scope sets it.
+std::optional<Value> lookup(const ScopePointer& scope, Symbol symbol);
+
+/// Whether code that reads only `variables` would see no difference between the scopes.
+bool same_variables(const FreeVariables& variables, const ScopePointer& a, const ScopePointer& b);
+
+/// Pins every editable value that can be reached through `variables`.
+void pin_variables(const FreeVariables& variables, const ScopePointer& scope, Site site);
+
+class Macro final : public Dynamic {
+ public:
+  Macro(const Statement& statement, ScopePointer closure)
+      : definition(statement), scope(std::move(closure)) {}
+  [[nodiscard]] std::string_view type_name() const override { return "macro"; }
+  Value call(Machine& machine, const Arguments& arguments) const override;
+  [[nodiscard]] bool identical(const Object& other) const override;
+
+  const Statement& definition;
+  const ScopePointer scope;
+};
+
+/// What `import` gives.
+class Module final : public Dynamic {
+ public:
+  explicit Module(ScopePointer exports) : scope(std::move(exports)) {}
+  [[nodiscard]] std::string_view type_name() const override { return "module"; }
+  [[nodiscard]] Value attribute(Machine& machine, std::string_view name) const override;
+  [[nodiscard]] bool identical(const Object& other) const override;
+
+  const ScopePointer scope;
+};
+
+}  // namespace tactile::jinja

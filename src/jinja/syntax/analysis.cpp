@@ -1,0 +1,126 @@
+#include "jinja/syntax/analysis.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "jinja/syntax/vocabulary.hpp"
+
+namespace tactile::jinja {
+namespace {
+
+using Kind = Statement::Kind;
+
+/// Collects the variables that are read where they aren't surely set. It may find too many, never too few.
+class Reads {
+ public:
+  explicit Reads(bool follow_includes) : follow_includes_(follow_includes) {}
+
+  /// Visits what runs once per iteration or call.
+  FreeVariables of(const Statement& owner) {
+    visit_inside(owner);
+    return {{found_.begin(), found_.end()}, all_};
+  }
+
+ private:
+  void visit_inside(const Statement& owner) {
+    const std::size_t outer = bound_.size();
+    if (owner.kind == Kind::loop) {
+      bind(owner.expressions[0]);
+      if (owner.expressions.size() > 2) visit(owner.expressions[2]);
+    } else {
+      for (const Expression& fallback : owner.expressions) visit(fallback);
+      bound_.insert(bound_.end(), owner.parameters.begin(), owner.parameters.end());
+    }
+    visit(owner.bodies[0]);
+    bound_.resize(outer);
+  }
+
+  void bind(const Expression& target) {
+    if (target.kind == Expression::Kind::member) return visit(target);
+    if (target.kind == Expression::Kind::variable) bound_.push_back(target.symbol);
+    for (const Expression& part : target.operands) bind(part);
+  }
+
+  void visit(const Expression& expression) {
+    if (expression.kind == Expression::Kind::variable && std::ranges::count(bound_, expression.symbol) == 0) {
+      found_.insert(expression.symbol);
+    }
+    for (const Expression& operand : expression.operands) visit(operand);
+  }
+
+  void visit(const Body& body) {
+    const std::size_t outer = bound_.size();
+    for (const Statement& statement : body) visit(statement);
+    bound_.resize(outer);
+  }
+
+  void visit(const Statement& statement) {
+    switch (statement.kind) {
+      case Kind::loop:
+        visit(statement.expressions[1]);
+        if (statement.bodies.size() > 1) visit(statement.bodies[1]);
+        bound_.push_back(Vocabulary::kLoop);
+        visit_inside(statement);
+        bound_.pop_back();
+        return;
+      case Kind::macro:
+        bound_.push_back(statement.symbol);
+        return visit_inside(statement);
+      case Kind::assign:
+        for (const Body& body : statement.bodies) visit(body);
+        visit(statement.expressions[1]);
+        return bind(statement.expressions[0]);
+      case Kind::include:
+      case Kind::include_glob:
+      case Kind::import:
+      case Kind::import_from:
+        return visit_other_templates(statement);
+      default:
+        for (const Expression& expression : statement.expressions) visit(expression);
+        for (const Body& body : statement.bodies) visit(body);
+    }
+  }
+
+  void visit_other_templates(const Statement& statement) {
+    visit(statement.expressions[0]);
+    if (statement.with_context && follow_includes_) {
+      all_ = all_ || statement.expressions[0].kind != Expression::Kind::constant;
+      for (const Template* other : statement.templates) {
+        if (!open_.insert(other).second) continue;
+        visit(other->body);
+        open_.erase(other);
+      }
+    }
+    if (statement.kind == Kind::import) bound_.push_back(statement.symbol);
+    for (std::size_t i = 2; i < statement.expressions.size(); i += 2) bind(statement.expressions[i]);
+  }
+
+  bool follow_includes_;
+  std::vector<Symbol> bound_;
+  std::set<Symbol> found_;
+  std::set<const Template*> open_;
+  bool all_ = false;
+};
+
+bool breaks(const Body& body) {
+  return std::ranges::any_of(body, [](const Statement& statement) {
+    if (statement.kind == Kind::loop) return statement.bodies.size() > 1 && breaks(statement.bodies[1]);
+    return statement.kind == Kind::break_loop || std::ranges::any_of(statement.bodies, breaks);
+  });
+}
+
+}  // namespace
+
+void analyse(Statement& statement) {
+  if (statement.kind != Kind::loop && statement.kind != Kind::macro) return;
+  statement.free = Reads(true).of(statement);
+  if (statement.kind == Kind::macro) return;
+
+  const FreeVariables written = Reads(false).of(statement);
+  const bool filtered_else = statement.expressions.size() > 2 && statement.bodies.size() > 1;
+  statement.counts = std::ranges::count(written.symbols, Vocabulary::kLoop) > 0;
+  statement.whole = statement.counts || filtered_else || breaks(statement.bodies[0]);
+  statement.sees_rejected = std::ranges::count(written.symbols, Vocabulary::kRejected) > 0;
+}
+
+}  // namespace tactile::jinja

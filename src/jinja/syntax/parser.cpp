@@ -1,0 +1,244 @@
+#include "jinja/syntax/parser.hpp"
+
+#include <algorithm>
+
+#include "jinja/syntax/expression_parser.hpp"
+
+namespace tactile::jinja {
+namespace {
+
+class Parser {
+ public:
+  Parser(const Template& source, Vocabulary& vocabulary) : in_(source, vocabulary), vocabulary_(vocabulary) {}
+
+  Body run() { return body({}, {}); }
+
+ private:
+  using Kind = Statement::Kind;
+
+  /// Reads statements up to a tag that starts with one of `closers`, and leaves that word to be read.
+  Body body(Place opener, std::initializer_list<std::string_view> closers) {
+    const ExpressionParser::Level level(in_);
+    Body statements;
+    while (true) {
+      const Token& token = in_.take();
+      if (token.kind == Token::Kind::end) {
+        if (closers.size() == 0) return statements;
+        throw SyntaxError{
+            opener, fmt::format("this '{}' is never closed with '{}'", opener.text(), *std::rbegin(closers))};
+      }
+      if (token.kind == Token::Kind::text) {
+        statements.push_back({.place = token.place});
+      } else if (token.kind == Token::Kind::print_begin) {
+        statements.push_back({.kind = Kind::print, .place = in_.peek().place});
+        statements.back().expressions.push_back(in_.tuple());
+        in_.expect(Token::Kind::print_end, "'}}'");
+      } else if (std::ranges::any_of(closers, [&](std::string_view closer) { return in_.sees(closer); })) {
+        return statements;
+      } else {
+        statements.push_back(statement());
+        end_tag();
+      }
+    }
+  }
+
+  void end_tag() { in_.expect(Token::Kind::block_end, "'%}'"); }
+
+  /// Ends the open tag, and adds the body up to and including the word `closer`.
+  void add_block(Statement& owner, std::string_view closer) {
+    end_tag();
+    owner.bodies.push_back(body(owner.place, {closer}));
+    in_.take();
+  }
+
+  Statement statement() {
+    Statement made{.place = in_.expect(Token::Kind::name, "the name of a tag").place};
+    const std::string_view tag = made.place.text();
+    if (tag == "if") {
+      branch(made);
+    } else if (tag == "for") {
+      loop(made);
+    } else if (tag == "set") {
+      assign(made);
+    } else if (tag == "with") {
+      with(made);
+    } else if (tag == "macro") {
+      macro(made);
+    } else if (tag == "call") {
+      call_block(made);
+    } else if (tag == "filter") {
+      made.kind = Kind::print;
+      made.expressions.push_back(in_.filters(captured(made)));
+      add_detached_block(made, "endfilter");
+    } else if (tag == "do") {
+      made.kind = Kind::discard;
+      made.expressions.push_back(in_.tuple());
+    } else if (tag == "include" || tag == "include_glob") {
+      include(made);
+    } else if (tag == "import" || tag == "from") {
+      import_names(made);
+    } else if (tag == "break" || tag == "continue") {
+      if (!in_loop_) throw SyntaxError{made.place, fmt::format("'{}' is outside any loop", tag)};
+      made.kind = tag == "break" ? Kind::break_loop : Kind::continue_loop;
+    } else if (tag.starts_with("end") || tag == "else" || tag == "elif") {
+      throw SyntaxError{made.place, fmt::format("'{}' doesn't match the open tag", tag)};
+    } else {
+      throw SyntaxError{made.place, fmt::format("there is no tag '{}'", tag)};
+    }
+    return made;
+  }
+
+  static Expression captured(const Statement& block) {
+    return {.kind = Expression::Kind::captured, .place = block.place};
+  }
+
+  /// A block from which `break` and `continue` can't reach the loop around it.
+  void add_detached_block(Statement& owner, std::string_view closer) {
+    const bool outer = std::exchange(in_loop_, false);
+    add_block(owner, closer);
+    in_loop_ = outer;
+  }
+
+  void branch(Statement& made) {
+    made.kind = Kind::branch;
+    do {
+      made.expressions.push_back(in_.tuple());
+      end_tag();
+      made.bodies.push_back(body(made.place, {"elif", "else", "endif"}));
+    } while (in_.accept("elif"));
+    if (in_.take().place.text() == "else") add_block(made, "endif");
+  }
+
+  /// A name, or several to unpack into.
+  Expression target() {
+    const ExpressionParser::Level level(in_);
+    Expression all{.kind = Expression::Kind::list, .place = in_.peek().place};
+    do {
+      const bool nested = in_.accept("(");
+      all.operands.push_back(nested ? target() : in_.variable());
+      if (nested) in_.expect(")");
+    } while (in_.accept(","));
+    return all.operands.size() == 1 ? std::move(all.operands[0]) : std::move(all);
+  }
+
+  void loop(Statement& made) {
+    made.kind = Kind::loop;
+    made.site = vocabulary_.new_site();
+    made.expressions.push_back(target());
+    in_.expect("in");
+    made.expressions.push_back(in_.tuple(false));
+    if (in_.accept("if")) made.expressions.push_back(in_.expression());
+    end_tag();
+    const bool outer = std::exchange(in_loop_, true);
+    made.bodies.push_back(body(made.place, {"else", "endfor"}));
+    in_loop_ = outer;
+    if (in_.take().place.text() == "else") add_block(made, "endfor");
+  }
+
+  void assign(Statement& made) {
+    made.kind = Kind::assign;
+    Expression into = target();
+    if (into.kind == Expression::Kind::variable && in_.accept(".")) {
+      const Place name = in_.expect(Token::Kind::name, "the name of a field").place;
+      Expression field{.kind = Expression::Kind::member, .place = into.place};
+      field.operands.push_back(std::move(into));
+      field.operands.push_back({.place = name, .value = name.text()});
+      into = std::move(field);
+    }
+    made.expressions.push_back(std::move(into));
+    if (in_.accept("=")) {
+      made.expressions.push_back(in_.tuple());
+      return;
+    }
+    made.expressions.push_back(in_.accept("|") ? in_.filters(captured(made)) : captured(made));
+    add_detached_block(made, "endset");
+  }
+
+  void with(Statement& made) {
+    made.kind = Kind::with;
+    while (in_.peek().kind == Token::Kind::name) {
+      made.expressions.push_back(in_.variable());
+      in_.expect("=");
+      made.expressions.push_back(in_.expression());
+      if (!in_.accept(",")) break;
+    }
+    add_block(made, "endwith");
+  }
+
+  void parameters(Statement& made) {
+    while (!in_.sees(")")) {
+      const Expression name = in_.variable();
+      made.parameters.push_back(name.symbol);
+      made.parameter_names.push_back(name.place.text());
+      if (in_.accept("=")) {
+        made.expressions.push_back(in_.expression());
+      } else if (!made.expressions.empty()) {
+        in_.refuse("a default, since the parameter before has one");
+      }
+      if (!in_.accept(",")) break;
+    }
+    in_.expect(")");
+  }
+
+  void macro(Statement& made) {
+    made.kind = Kind::macro;
+    made.symbol = in_.variable().symbol;
+    in_.expect("(");
+    parameters(made);
+    add_detached_block(made, "endmacro");
+  }
+
+  void call_block(Statement& made) {
+    made.kind = Kind::call_block;
+    Statement caller{.kind = Kind::macro, .place = made.place, .symbol = Vocabulary::kCaller};
+    if (in_.accept("(")) parameters(caller);
+    made.expressions.push_back(in_.expression());
+    if (made.expressions[0].kind != Expression::Kind::call)
+      throw SyntaxError{made.place, "'call' needs a call"};
+    add_detached_block(caller, "endcall");
+    made.bodies.emplace_back().push_back(std::move(caller));
+  }
+
+  void context_choice(Statement& made) {
+    if (!in_.sees("context", 1)) return;
+    made.with_context = in_.accept("with");
+    if (!made.with_context) in_.expect("without");
+    in_.take();
+  }
+
+  void include(Statement& made) {
+    made.kind = made.place.text() == "include" ? Kind::include : Kind::include_glob;
+    made.expressions.push_back(in_.expression());
+    made.ignore_missing = in_.accept("ignore");
+    if (made.ignore_missing) in_.expect("missing");
+    made.with_context = true;
+    context_choice(made);
+  }
+
+  void import_names(Statement& made) {
+    made.kind = made.place.text() == "import" ? Kind::import : Kind::import_from;
+    made.expressions.push_back(in_.expression());
+    if (made.kind == Kind::import) {
+      in_.expect("as");
+      made.symbol = in_.variable().symbol;
+    } else {
+      in_.expect("import");
+      do {
+        const Expression exported = in_.variable();
+        made.expressions.push_back(exported);
+        made.expressions.push_back(in_.accept("as") ? in_.variable() : exported);
+      } while (in_.accept(","));
+    }
+    context_choice(made);
+  }
+
+  ExpressionParser in_;
+  Vocabulary& vocabulary_;
+  bool in_loop_ = false;
+};
+
+}  // namespace
+
+Body parse(const Template& source, Vocabulary& vocabulary) { return Parser(source, vocabulary).run(); }
+
+}  // namespace tactile::jinja

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/value.hpp"
+#include "jinja/failure.hpp"
+
+/// How templates see values: truth, iteration, members, order and edits.
+namespace tactile::jinja {
+
+class Machine;
+
+bool truth(const Value& value);
+/// A tracked sequence as a list; anything else as it is.
+Value plain(const Value& value);
+/// What a loop over `value` visits, each with its origin.
+std::vector<Value> iterate(const Value& value);
+std::size_t length(const Value& value);
+/// `value[key]` and `value.key`. Undefined if there is no such member.
+Value member(Machine& machine, const Value& value, const Value& key);
+/// Follows a path such as "spec.ports.0.name".
+Value member_at_path(Machine& machine, Value value, const Value& path);
+Value slice(const Value& value, const Value& start, const Value& stop, const Value& step);
+bool contains(const Value& container, const Value& item);
+/// Negative, zero or positive. Fails for kinds that have no order between them.
+int compare(const Value& a, const Value& b);
+
+/// Appends bytes that sort as the value does. No encoding is a prefix of another.
+/// Kinds sort as undefined and null, numbers, strings, lists.
+void append_sortable(std::string& bytes, const Value& value, bool ignore_case = false);
+
+/// A new list or map that the template may edit.
+Value editable(Value container);
+Value editable_list(std::vector<Value> items);
+/// Fails unless `container` may be edited now, by adding `addition`.
+void check_edit(const Value& container, const Value& addition);
+/// Notes that the iterations of the loop at `site` hold `container`, so that an edit runs that loop whole.
+/// Returns whether it was still free.
+bool pin(const Value& container, Site site);
+/// A deep copy of whatever could still change in `value`, as plain data.
+Value freeze(const Value& value);
+
+}  // namespace tactile::jinja

@@ -1,0 +1,66 @@
+#include "render/filters.hpp"
+
+#include <charconv>
+
+#include "core/pem.hpp"
+#include "jinja/text.hpp"
+#include "render/output/escaping.hpp"
+
+namespace tactile::render {
+namespace {
+
+using jinja::Arguments;
+using jinja::Machine;
+
+template <bool LogFormat>
+Value quote_filter(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  arguments.expect_none();
+  return quote(jinja::to_text(input), LogFormat);
+}
+
+/// Gives `{pem}` or `{error}`, so that a template can leave one bad pair out and carry on.
+Value key_pair(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  arguments.expect_none();
+  const auto pem = normalize_key_pair(jinja::to_text(input).as_string());
+  return pem ? Value::map({{"pem", jinja::derive_text(input, *pem)}})
+             : Value::map({{"error", pem.error().message}});
+}
+
+/// Spells a path as a request's is spelled once `normalize-uri` has seen to its percent signs and slashes.
+Value normalize_url_path(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  arguments.expect_none();
+  const Value string = jinja::to_text(input);
+  const std::string_view text = string.as_string();
+  std::string path;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    auto byte = static_cast<unsigned char>(text[i]);
+    unsigned char decoded = 0;
+    const bool escaped = byte == '%' && i + 2 < text.size() &&
+                         std::from_chars(&text[i + 1], &text[i + 1] + 2, decoded, 16).ptr == &text[i + 1] + 2;
+    if (escaped) {
+      byte = decoded;
+      i += 2;
+    }
+    const bool unreserved =
+        std::isalnum(byte) != 0 || byte == '-' || byte == '.' || byte == '_' || byte == '~';
+    if (escaped ? !unreserved : byte <= ' ' || byte >= 0x7f || byte == '?' || byte == '#') {
+      path += fmt::format("%{:02X}", byte);
+    } else if (byte != '/' || !path.ends_with('/')) {
+      path += static_cast<char>(byte);
+    }
+  }
+  return jinja::derive_text(input, path);
+}
+
+constexpr std::array kFilters = {
+    jinja::Filter{"key_pair", key_pair},
+    jinja::Filter{"logformat", quote_filter<true>},
+    jinja::Filter{"normalize_url_path", normalize_url_path},
+    jinja::Filter{"quote", quote_filter<false>},
+};
+
+}  // namespace
+
+std::span<const jinja::Filter> extra_filters() { return kFilters; }
+
+}  // namespace tactile::render

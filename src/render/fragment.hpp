@@ -1,0 +1,97 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <set>
+
+#include "jinja/machine.hpp"
+#include "render/inputs/table.hpp"
+#include "render/output/document.hpp"
+#include "render/output/escaping.hpp"
+#include "render/output/ledger.hpp"
+
+namespace tactile::render {
+
+struct Loop;
+struct Root;
+
+/// One run of a template, or of one iteration of a tracked loop, with all that it read and made.
+/// Its link is its place in its root's queue.
+struct Fragment final : Reader, Link {
+  Fragment(Root& owner, Loop* loop) : root(owner), parent(loop) {}
+  void invalidate() override;
+
+  /// Sorts as its text does, and starts with the paths of the fragments around it.
+  [[nodiscard]] std::string path() const;
+  /// The objects of the loops around it, innermost first.
+  [[nodiscard]] std::vector<Origin> subjects() const;
+
+  Root& root;
+  Loop* parent;
+  /// Its entry's position in the parent's collection.
+  const std::string* position = nullptr;
+  Origin subject = kAuthor;
+  bool failed = false;
+
+  std::vector<Dependency> reads;
+  std::vector<std::unique_ptr<Loop>> loops;
+  std::vector<Document::Handle> pieces;
+  std::vector<Table::Row> rows;
+  std::vector<Effect> effects;
+};
+
+/// A `for` over a tracked sequence. It keeps a fragment for each entry that it visits.
+struct Loop final : Listener {
+  Loop(Fragment& fragment, std::size_t index, jinja::DeferredLoop found);
+  void on_change(const std::string& position, const Entry* before, const Entry* after) override;
+  [[nodiscard]] const CollectionPointer& collection() const;
+  /// Null if the loop no longer visits `position`.
+  [[nodiscard]] const Entry* entry(const std::string& position) const;
+
+  Fragment& owner;
+  /// Its place among the owner's pieces and loops.
+  std::size_t ordinal;
+  std::size_t depth;
+  jinja::DeferredLoop deferred;
+  std::map<std::string, Fragment, std::less<>> children;
+};
+
+/// An error, and whom it may be due to.
+struct Problem {
+  Error error;
+  /// Most likely first.
+  std::vector<Origin> suspects;
+  /// Those that had a part in it.
+  std::vector<const Fragment*> fragments;
+
+  bool operator==(const Problem& other) const { return error == other.error && suspects == other.suspects; }
+};
+
+/// The fragments of one table or one output file.
+struct Root {
+  enum class Progress : std::uint8_t { unsettled, settling, settled };
+
+  Root(std::string title, const jinja::Template& compiled) : name(std::move(title)), source(compiled) {}
+
+  /// A table's name or a file's path.
+  std::string name;
+  const jinja::Template& source;
+  /// Set for a table.
+  std::unique_ptr<Table> table;
+  Document document;
+  Syntax syntax = Syntax::none;
+
+  /// The fragments that must run, by depth, so that an outer one can spare the inner ones.
+  std::deque<Linked<Fragment>> queue;
+  /// The tables that it has read, by name.
+  std::map<std::string_view, Root*> uses;
+  Progress progress = Progress::unsettled;
+  /// By the path of the fragment that failed.
+  std::map<std::string, Problem> problems;
+  Fragment top{*this, nullptr};
+};
+
+/// Appends the place of a piece (even) or a loop (odd) within its fragment to that fragment's path.
+void append_ordinal(std::string& path, std::size_t ordinal);
+
+}  // namespace tactile::render

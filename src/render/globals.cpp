@@ -1,0 +1,243 @@
+#include "render/globals.hpp"
+
+#include <algorithm>
+
+#include "jinja/values.hpp"
+
+namespace tactile::render {
+namespace {
+
+using jinja::Arguments;
+using jinja::Machine;
+using jinja::raise;
+
+constexpr std::size_t kMaxFileName = 200;
+
+/// A fixed set of members. Asking for another is an error, since a typo would silently read as empty.
+class Directory final : public jinja::Dynamic {
+ public:
+  Directory(std::string_view member_kind, Value members)
+      : member_kind_(member_kind), members_(std::move(members)) {}
+  [[nodiscard]] std::string_view type_name() const override { return "directory"; }
+  [[nodiscard]] Value attribute(Machine& /*machine*/, std::string_view name) const override {
+    if (members_[name].is_undefined()) raise("there is no {} '{}'", member_kind_, name);
+    return members_[name];
+  }
+
+ private:
+  std::string_view member_kind_;
+  Value members_;
+};
+
+class ResourceHandle final : public jinja::Dynamic {
+ public:
+  ResourceHandle(Graph& graph, Inputs& inputs, Resource& resource)
+      : graph_(graph), inputs_(inputs), resource_(resource) {}
+  [[nodiscard]] std::string_view type_name() const override { return "resource"; }
+
+  Value call_method(Machine& /*machine*/, std::string_view name, const Arguments& arguments) const override {
+    if (name != "list" && name != "fetch" && name != "get")
+      raise("a resource has only list(), fetch() and get()");
+    if (name == "list") arguments.expect_none();
+    const std::size_t width = resource_.store.index_width();
+    if (arguments.positional.size() > width || !arguments.named.empty())
+      raise("`indexBy` has only {} keys", width);
+    std::vector<std::string> prefix;
+    for (const Value& key : arguments.positional) prefix.push_back(store::index_text(jinja::freeze(key)));
+    const CollectionPointer selection = inputs_.select(resource_, prefix);
+    if (name != "get") return Value::make<TrackedSequence>(selection, graph_);
+
+    // An object that was set aside is still found: as missing, it could drop a protection.
+    selection->tracker().read(selection, Aspect::everything);
+    return selection->entries().empty() ? nullptr : selection->entries().begin()->second.value;
+  }
+
+ private:
+  Graph& graph_;
+  Inputs& inputs_;
+  Resource& resource_;
+};
+
+/// A table's key as a list, each of whose parts carries its origin.
+Value table_key(const Value& given) {
+  Value key = jinja::freeze(given);
+  if (!key.is_list()) key = Value::list({key});
+  if (key.origin() != kAuthor) key = jinja::freeze(jinja::editable_list(jinja::iterate(key)));
+  std::string checked;
+  jinja::append_sortable(checked, key);
+  return key;
+}
+
+class TableHandle final : public jinja::Dynamic {
+ public:
+  TableHandle(Graph& graph, Root& root) : graph_(graph), root_(root) {}
+  [[nodiscard]] std::string_view type_name() const override { return "table"; }
+
+  Value call_method(Machine& /*machine*/, std::string_view name, const Arguments& arguments) const override {
+    if (name != "groups" && name != "get") raise("a table has only groups() and get()");
+    if (!arguments.named.empty()) raise("takes no named arguments");
+    const auto& parts = arguments.positional;
+    Value key = table_key(parts.size() == 1 ? parts[0] : jinja::editable_list({parts.begin(), parts.end()}));
+    Table& table = graph_.use(root_);
+    if (name == "groups") return Value::make<TrackedSequence>(table.listing(key.items()), graph_);
+    return Value::make<TrackedSequence>(table.group(key.items()), graph_, key);
+  }
+
+ private:
+  Graph& graph_;
+  Root& root_;
+};
+
+/// The functions through which a running fragment reads and has effects.
+class Functions {
+ public:
+  Functions(Graph& graph, Inputs& inputs, bool fetches_urls)
+      : graph_(graph), inputs_(inputs), fetches_urls_(fetches_urls) {}
+
+  Value emit(const Arguments& arguments) const {
+    const auto [key, row, order] = arguments.bind(1, "key", "row", "order");
+    Run& run = graph_.current();
+    if (!run.fragment.root.table) raise("only a table's template can emit rows");
+    Table::Emission emission{table_key(key), row.is_undefined() ? nullptr : jinja::freeze(row),
+                             run.subject()};
+    jinja::append_sortable(emission.rank, jinja::freeze(order));
+    const Source* source = inputs_.source(emission.subject);
+    if (source != nullptr)
+      emission.rank += source->key.ns + '\0' + source->key.name + '\0' + source->resource->name;
+    emission.rank += '\0';
+    run.emissions.push_back(std::move(emission));
+    return "";
+  }
+
+  Value file(const Arguments& arguments) const {
+    const auto [kind, name, given] = arguments.bind(3, "kind", "name", "content");
+    Value path = path_of(kind, name);
+    if (std::ranges::any_of(graph_.roots(),
+                            [&](const Root& root) { return !root.table && root.name == path.as_string(); })) {
+      throw jinja::Failure{"the configuration has a template of that name", jinja::source_of(name)};
+    }
+    jinja::Text content;
+    content.print(jinja::freeze(given));
+    const Syntax syntax = kind == "map" ? Syntax::map : Syntax::none;
+    if (auto violation =
+            check_escaping(syntax, content.string(), content.spans(), 0, content.string().size())) {
+      throw jinja::Failure{std::move(violation->message), violation->origin};
+    }
+    Run& run = graph_.current();
+    run.effects.push_back(
+        {Effect::Kind::file, run.subject(), content.finish(), path, run.machine.place(), &run.fragment});
+    return path;
+  }
+
+  Value status(const Arguments& arguments) const {
+    const auto [object, value] = arguments.bind(2, "object", "value");
+    if (!value.is_map()) raise("the status must be a mapping");
+    graph_.current().effects.push_back({Effect::Kind::status, origin_of(object), jinja::freeze(value)});
+    return "";
+  }
+
+  Value warn(const Arguments& arguments) const {
+    const auto [object, text] = arguments.bind(2, "object", "text");
+    graph_.current().effects.push_back(
+        {Effect::Kind::warning, origin_of(object), jinja::to_text(jinja::freeze(text))});
+    return "";
+  }
+
+  Value rejected(const Arguments& arguments) const {
+    const Entry* reason = read(inputs_.verdict(origin_of(arguments.bind(1, "object")[0])));
+    return reason == nullptr ? nullptr : reason->value;
+  }
+
+  Value fetch(const Arguments& arguments) const {
+    const auto [url, fallback] = arguments.bind(1, "url", "default");
+    if (!fetches_urls_) raise("this command fetches no URLs");
+    if (!url.is_string()) raise("the URL must be a string");
+    if (const Origin source = jinja::source_of(url); source != kAuthor) {
+      throw jinja::Failure{"the URL holds outside text", source};
+    }
+    if (const Entry* body = read(inputs_.url(std::string(url.as_string())))) return body->value;
+    if (fallback.is_undefined()) throw Pending();
+    return fallback;
+  }
+
+  static Value path_of(const Value& kind, const Value& name) {
+    if (kind != "map" && kind != "file" && kind != "cert") raise("the kind must be 'map', 'file' or 'cert'");
+    const std::string_view text = name.as_string();
+    const auto is_plain = [](char c) {
+      return c != '/' && static_cast<unsigned char>(c) > ' ' && c != '\x7f';
+    };
+    if (text.empty() || text.size() > kMaxFileName || text.starts_with('.') ||
+        !std::ranges::all_of(text, is_plain)) {
+      throw jinja::Failure{
+          fmt::format("a file's name must have 1 to {} bytes, no slash, white space or leading dot",
+                      kMaxFileName),
+          jinja::source_of(name)};
+    }
+    jinja::Text path;
+    path.append(kind == "map" ? kMapsFolder : kind == "file" ? kFilesFolder : kCertificatesFolder);
+    path.print(name);
+    return path.finish();
+  }
+
+ private:
+  static const Entry* read(const CollectionPointer& single) {
+    single->tracker().read(single, Aspect::everything);
+    return single->first_visible();
+  }
+
+  [[nodiscard]] Origin origin_of(const Value& object) const {
+    const Source* source = inputs_.source(object.origin());
+    if (source == nullptr || source->resource == nullptr)
+      raise("needs a watched object, or a value taken from one");
+    return object.origin() & ~kQuoted;
+  }
+
+  Graph& graph_;
+  Inputs& inputs_;
+  bool fetches_urls_;
+};
+
+Value path(Machine& /*machine*/, const Arguments& arguments) {
+  const auto [kind, name] = arguments.bind(2, "kind", "name");
+  return Functions::path_of(kind, name);
+}
+
+Value fail_template(Machine& /*machine*/, const Arguments& arguments) {
+  raise("{}", jinja::to_text(jinja::freeze(arguments.bind(1, "text")[0])).as_string());
+}
+
+}  // namespace
+
+void define_globals(jinja::Program& program, Graph& graph, Inputs& inputs, const Environment& environment) {
+  std::vector<std::pair<Value, Value>> resources;
+  for (auto& [name, resource] : inputs.resources()) {
+    resources.emplace_back(name, Value::make<ResourceHandle>(graph, inputs, resource));
+  }
+  program.define("resources", Value::make<Directory>("watched resource", Value::map(resources)));
+
+  std::vector<std::pair<Value, Value>> tables;
+  for (Root& root : graph.roots()) {
+    if (root.table) tables.emplace_back(root.name, Value::make<TableHandle>(graph, root));
+  }
+  program.define("tables", Value::make<Directory>("table", Value::map(tables)));
+
+  const Functions functions(graph, inputs, environment.fetches_urls);
+  const auto bound = [&](Value (Functions::*method)(const Arguments&) const) {
+    return Value::make<jinja::Function>(
+        [functions, method](Machine& /*machine*/, const Arguments& arguments) {
+          return (functions.*method)(arguments);
+        });
+  };
+  program.define("emit", bound(&Functions::emit));
+  program.define("file", bound(&Functions::file));
+  program.define("status", bound(&Functions::status));
+  program.define("warn", bound(&Functions::warn));
+  program.define("rejected", bound(&Functions::rejected));
+  program.define("http", Value::map({{"fetch", bound(&Functions::fetch)}}));
+  program.define("path", Value::make<jinja::Function>(path));
+  program.define("fail", Value::make<jinja::Function>(fail_template));
+  program.define("haproxy", Value::map({{"version", environment.haproxy_version}}));
+  program.define("fallback_certificate", environment.fallback_certificate);
+}
+
+}  // namespace tactile::render

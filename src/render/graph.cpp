@@ -1,0 +1,330 @@
+#include "render/graph.hpp"
+
+#include <algorithm>
+
+namespace tactile::render {
+namespace {
+
+/// Thrown when a table is needed while it is being brought up to date.
+struct Cycle {
+  Error error;
+};
+
+/// Gives a variable a value for as long as it lives.
+template <typename T>
+class Temporarily {
+ public:
+  Temporarily(T& variable, T value) : variable_(variable), outer_(std::exchange(variable, value)) {}
+  Temporarily(const Temporarily&) = delete;
+  ~Temporarily() { variable_ = outer_; }
+
+ private:
+  T& variable_;
+  T outer_;
+};
+
+Problem make_problem(const Fragment& fragment, Error error, std::vector<Origin> suspects) {
+  for (const Origin outer : fragment.subjects()) suspects.push_back(outer);
+  return {std::move(error), std::move(suspects), {&fragment}};
+}
+
+bool rests_on_problems(const Root& root) {
+  return std::ranges::any_of(root.uses, [](const auto& used) {
+    return !used.second->problems.empty() || rests_on_problems(*used.second);
+  });
+}
+
+}  // namespace
+
+void add_inputs(Influence& influence, const Fragment& fragment) {
+  influence.on_change.insert(&fragment);
+  if (fragment.parent != nullptr) influence.on_change.insert(fragment.parent);
+  for (const Dependency& read : fragment.reads) influence.depend_on(read.on);
+}
+
+Origin Run::subject() const {
+  if (!machine.subjects().empty()) return machine.subjects().back();
+  const Fragment* level = &fragment;
+  while (level->subject == kAuthor && level->parent != nullptr) level = &level->parent->owner;
+  return level->subject;
+}
+
+Graph::~Graph() {
+  // Fragments of one root hold the collections of another's table, which must outlive them.
+  for (Root& root : roots_) {
+    root.top.loops.clear();
+    root.top.reads.clear();
+    root.top.rows.clear();
+  }
+}
+
+Root& Graph::add_table(std::string name, const jinja::Template& source) {
+  Root& root = add_file(std::move(name), source, Syntax::none);
+  root.table = std::make_unique<Table>(tracker_, *this);
+  return root;
+}
+
+Root& Graph::add_file(std::string path, const jinja::Template& source, Syntax syntax) {
+  Root& root = roots_.emplace_back(std::move(path), source);
+  root.syntax = syntax;
+  root.top.invalidate();
+  return root;
+}
+
+Result<> Graph::settle() {
+  while (true) {
+    const bool fresh = std::exchange(fresh_, false);
+    try {
+      for (Root& root : roots_) root.progress = Root::Progress::unsettled;
+      for (Root& root : roots_) settle(root);
+      if (!outdated_) return {};
+    } catch (const jinja::RunWhole& signal) {
+      whole_sites_.insert(signal.site);
+    } catch (const Cycle& cycle) {
+      // `uses` never shrinks, so only a cycle in a fresh graph is sure to be real.
+      if (fresh) {
+        start_over();
+        return fail(cycle.error);
+      }
+    }
+    start_over();
+  }
+}
+
+void Graph::start_over() {
+  for (Root& root : roots_) retract(root.top);
+  for (Root& root : roots_) {
+    root.uses.clear();
+    root.top.invalidate();
+  }
+  fresh_ = true;
+  outdated_ = false;
+}
+
+void Graph::settle(Root& root) {
+  if (root.progress == Root::Progress::settled) return;
+  if (root.progress == Root::Progress::settling) {
+    const jinja::Place* place = current_ == nullptr ? nullptr : current_->machine.place();
+    throw Cycle{{fmt::format("table '{}' depends on itself", root.name),
+                 place == nullptr ? root.source.where : place->position()}};
+  }
+  root.progress = Root::Progress::settling;
+  for (const auto& [name, used] : root.uses) settle(*used);
+  for (std::size_t depth = 0; depth < root.queue.size(); ++depth) {
+    while (!root.queue[depth].empty()) {
+      Fragment& fragment = root.queue[depth].front();
+      root.queue[depth].pop_front();
+      refresh(fragment);
+    }
+  }
+  root.progress = Root::Progress::settled;
+}
+
+Table& Graph::use(Root& table) {
+  settle(table);
+  current_->fragment.root.uses.try_emplace(table.name, &table);
+  return *table.table;
+}
+
+void Graph::refresh(Fragment& fragment) {
+  if (Loop* loop = fragment.parent; loop != nullptr && loop->entry(*fragment.position) == nullptr) {
+    retract(fragment);
+    tracker_.ended(&fragment);
+    loop->children.erase(loop->children.find(*fragment.position));
+    return;
+  }
+  Run run(fragment, program_, *this);
+  execute(run);
+  steps_ += run.machine.steps();
+
+  if (run.pending) {  // What it made before stands.
+    disturb(fragment);
+    waiting_[&fragment] = make_problem(fragment, {}, {run.subject()}).suspects;
+  } else if (run.problem) {
+    retract(fragment);
+    fragment.failed = true;
+    fragment.root.problems.emplace(fragment.path(), *std::move(run.problem));
+  } else {
+    disturb(fragment);
+    if (fragment.root.table) {
+      fragment.root.table->replace(fragment.rows, run.emissions);
+    } else {
+      set_text(fragment, run);
+    }
+    set_loops(fragment, run.machine.deferred_loops());
+    set_effects(fragment, std::move(run.effects));
+  }
+  set_reads(fragment, std::move(run.reads));
+}
+
+std::unique_ptr<Run> Graph::rehearse(Fragment& fragment) {
+  auto run = std::make_unique<Run>(fragment, program_, *this);
+  execute(*run);
+  return run;
+}
+
+void Graph::execute(Run& run) {
+  Fragment& fragment = run.fragment;
+  const Temporarily<Run*> running(current_, &run);
+  const Tracker::Recording recording(tracker_, &run.reads);
+  try {
+    if (const Loop* loop = fragment.parent) {
+      const Entry& entry = *loop->entry(*fragment.position);
+      fragment.subject = entry.subject;
+      raise_if_failed(entry);
+      if (loop->depth > jinja::kMaxCallDepth)
+        jinja::raise("loops nest more than {} deep", jinja::kMaxCallDepth);
+      run.machine.run_iteration(loop->deferred, entry.value);
+    } else {
+      run.machine.run(fragment.root.source);
+    }
+    check_output(run);
+  } catch (const jinja::Failure& failure) {
+    Error error = run.machine.describe(failure);
+    if (run.machine.place() == nullptr)
+      error.where = fragment.parent->deferred.loop->expressions[1].place.position();
+    std::vector<Origin> suspects = {failure.culprit};
+    suspects.insert(suspects.end(), run.machine.subjects().rbegin(), run.machine.subjects().rend());
+    run.problem = make_problem(fragment, std::move(error), std::move(suspects));
+  } catch (const Pending&) {
+    run.pending = true;
+  }
+}
+
+void Graph::check_output(Run& run) {
+  const jinja::Text& text = run.machine.output();
+  const auto& loops = run.machine.deferred_loops();
+  for (std::size_t i = 0; i <= loops.size() && !text.spans().empty(); ++i) {
+    const auto violation = check_escaping(run.fragment.root.syntax, text.string(), text.spans(),
+                                          i == 0 ? 0 : loops[i - 1].offset,
+                                          i == loops.size() ? text.string().size() : loops[i].offset);
+    if (!violation) continue;
+    const jinja::Place& place =
+        run.machine.writer_of(violation->offset, true).statement->expressions[0].place;
+    Error error{
+        fmt::format("can't print '{}' into {}: {}", place.text(), run.fragment.root.name, violation->message),
+        place.position()};
+    run.problem = make_problem(run.fragment, std::move(error),
+                               {violation->origin, run.machine.subject_at(violation->offset)});
+    return;
+  }
+}
+
+void Graph::set_reads(Fragment& fragment, Tracker::Reads reads) {
+  std::ranges::sort(reads);
+  reads.erase(std::unique(reads.begin(), reads.end()), reads.end());
+  std::vector<Dependency> dependencies(reads.size());
+  for (std::size_t i = 0; i < reads.size(); ++i) {
+    Dependency& dependency = dependencies[i];
+    std::tie(dependency.on, dependency.aspect) = std::move(reads[i]);
+    dependency.reader = &fragment;
+    dependency.on->subscribe(dependency);
+  }
+  fragment.reads = std::move(dependencies);
+}
+
+void Graph::set_text(Fragment& fragment, Run& run) {
+  Document& document = fragment.root.document;
+  const std::string_view text = run.machine.output().string();
+  const auto& loops = run.machine.deferred_loops();
+  for (const Document::Handle piece : fragment.pieces) document.set(piece, "");
+  fragment.pieces.clear();
+  if (text.empty()) return;
+  const std::string path = fragment.path();
+  for (std::size_t i = 0, begin = 0; i <= loops.size(); ++i) {
+    const std::size_t end = i == loops.size() ? text.size() : loops[i].offset;
+    if (end == begin) continue;
+    std::string key = path;
+    append_ordinal(key, 2 * i);
+    document.set(fragment.pieces.emplace_back(document.piece(std::move(key))),
+                 text.substr(begin, end - begin));
+    begin = end;
+  }
+}
+
+void Graph::set_loops(Fragment& fragment, std::vector<jinja::DeferredLoop>& found) {
+  for (std::size_t i = found.size(); i < fragment.loops.size(); ++i) retract(*fragment.loops[i]);
+  fragment.loops.resize(found.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    std::unique_ptr<Loop>& loop = fragment.loops[i];
+    const CollectionPointer& collection = found[i].sequence.as<TrackedSequence>()->collection();
+    if (!loop || loop->deferred.loop != found[i].loop || loop->collection() != collection) {
+      if (loop) retract(*loop);
+      loop = std::make_unique<Loop>(fragment, i, std::move(found[i]));
+    } else if (!jinja::same_variables(found[i].loop->free, loop->deferred.scope, found[i].scope)) {
+      tracker_.changed(loop.get());
+      loop->deferred = std::move(found[i]);
+      for (auto& [position, child] : loop->children) child.invalidate();
+    }
+  }
+}
+
+void Graph::set_effects(Fragment& fragment, std::vector<Effect> effects) {
+  for (const Effect& effect : fragment.effects) ledger_.remove(effect);
+  fragment.effects = std::move(effects);
+  for (const Effect& effect : fragment.effects) ledger_.add(effect);
+}
+
+/// Ends the state that the fragment's last run left it in.
+void Graph::disturb(Fragment& fragment) {
+  tracker_.changed(&fragment);
+  if (tracker_.influence != nullptr) add_inputs(*tracker_.influence, fragment);
+  waiting_.erase(&fragment);
+  if (std::exchange(fragment.failed, false)) fragment.root.problems.erase(fragment.path());
+}
+
+void Graph::retract(Fragment& fragment) {
+  disturb(fragment);
+  for (const std::unique_ptr<Loop>& loop : std::exchange(fragment.loops, {})) retract(*loop);
+  for (const Document::Handle piece : std::exchange(fragment.pieces, {}))
+    fragment.root.document.set(piece, "");
+  fragment.reads.clear();
+  if (fragment.root.table) fragment.root.table->replace(fragment.rows, {});
+  set_effects(fragment, {});
+}
+
+void Graph::retract(Loop& loop) {
+  if (tracker_.influence != nullptr) tracker_.influence->depend_on(loop.collection());
+  loop.unlink();
+  for (auto& [position, child] : loop.children) {
+    retract(child);
+    tracker_.ended(&child);
+  }
+  tracker_.ended(&loop);
+}
+
+std::optional<Problem> Graph::first_problem() {
+  for (const Root& root : roots_) {
+    if (!root.problems.empty() && !rests_on_problems(root)) return root.problems.begin()->second;
+  }
+  const auto [newer, older] = ledger_.clash();
+  if (newer == nullptr) return std::nullopt;
+  Problem problem =
+      make_problem(*newer->maker,
+                   {fmt::format("{} is made twice, with different content", newer->path.as_string()),
+                    newer->place->position()},
+                   {newer->object});
+  problem.fragments.push_back(older->maker);
+  return problem;
+}
+
+Origin Graph::subject_of(const Value& item) const {
+  const bool is_object = item.is_map() && item.origin() != kAuthor && item["metadata"].is_map() &&
+                         inputs_.object(item.origin()).values().data() == item.values().data();
+  return is_object ? item.origin() : kAuthor;
+}
+
+void Graph::run_filter(jinja::Site site, const std::function<void(jinja::Machine&)>& work) {
+  const Tracker::Recording no_reads(tracker_, nullptr);
+  jinja::Machine machine(program_, *this);
+  ++steps_;
+  try {
+    work(machine);
+  } catch (const UntrackedRead&) {
+    whole_sites_.insert(site);
+    outdated_ = true;
+    jinja::raise("the filter reads a tracked sequence");
+  }
+}
+
+}  // namespace tactile::render

@@ -1,0 +1,194 @@
+#include "render/inputs/inputs.hpp"
+
+#include "render/output/escaping.hpp"
+
+namespace tactile::render {
+namespace {
+
+std::string position_of(const store::ObjectKey& key) { return key.ns + '\0' + key.name + '\0'; }
+
+void extend_selection(std::string& name, const std::string& part) {
+  name += fmt::format("{}:{}", part.size(), part);
+}
+
+/// The names of all the selections that hold `object`.
+std::set<std::string> selections_of(const store::Store& store, const Value& object) {
+  std::set<std::string> names;
+  for (const store::IndexKey& key : store.index_keys(object)) {
+    std::string name;
+    names.insert(name);
+    for (const std::string& part : key) {
+      extend_selection(name, part);
+      names.insert(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Inputs::Inputs(const config::Config& config, Tracker& tracker) : tracker_(tracker) {
+  for (const auto& [name, watched] : config.watched_resources) {
+    resources_.emplace(name, Resource{name, watched.on_error, {watched.index_by, watched.ignore_fields}});
+  }
+}
+
+Origin Inputs::add_source(Source source) {
+  do {
+    last_origin_ = (last_origin_ % (kQuoted - 1)) + 1;
+  } while (sources_.contains(last_origin_));
+  sources_.emplace(last_origin_, std::move(source));
+  return last_origin_;
+}
+
+void Inputs::update(Resource& resource, const store::ChangeSet& changes) {
+  // A held object is tried afresh, so that the store compares the news with its latest version.
+  for (auto held = latest_versions_.begin(); held != latest_versions_.end();) {
+    const Origin origin = (held++)->first;
+    const Source& source = sources_.at(origin);
+    if (source.resource == &resource && (changes.complete || changes.objects.contains(source.key)))
+      release(origin);
+  }
+  apply(resource, changes);
+}
+
+void Inputs::apply(Resource& resource, const store::ChangeSet& changes) {
+  for (const store::Change& change : resource.store.apply(changes)) {
+    Origin& origin = resource.origins[change.key];
+    if (origin == kAuthor) origin = add_source({&resource, change.key});
+    committed_versions_.emplace(origin, change.before);
+    if (change.before["metadata"]["uid"] != change.after["metadata"]["uid"]) news_.insert(origin);
+    if (rejections_.contains(origin)) tracker_.disturb(origin);
+    publish(origin, change.before);
+  }
+}
+
+Entry Inputs::entry_of(Origin origin) const {
+  return {.value = object(origin).with_origin(origin), .subject = origin, .aside = sources_.at(origin).aside};
+}
+
+void Inputs::publish(Origin origin, const Value& before) {
+  const Source& source = sources_.at(origin);
+  const Resource& resource = *source.resource;
+  if (resource.selections.empty()) return;
+  const std::string position = position_of(source.key);
+  const std::set<std::string> now = selections_of(resource.store, object(origin));
+  for (const std::string& name : now) {
+    if (const CollectionPointer selection = Collection::find(resource.selections, name)) {
+      selection->put(position, entry_of(origin));
+    }
+  }
+  for (const std::string& name : selections_of(resource.store, before)) {
+    const CollectionPointer selection =
+        now.contains(name) ? nullptr : Collection::find(resource.selections, name);
+    if (selection) selection->erase(position);
+  }
+}
+
+CollectionPointer Inputs::select(Resource& resource, std::span<const std::string> prefix) {
+  std::string name;
+  for (const std::string& part : prefix) extend_selection(name, part);
+  if (CollectionPointer known = Collection::find(resource.selections, name)) return known;
+  auto made = std::make_shared<Collection>(tracker_);
+  made->enter(resource.selections, std::move(name));
+  for (const store::ObjectKey& key : resource.store.find(prefix)) {
+    const Origin origin = resource.origins.at(key);
+    if (rejections_.contains(origin)) tracker_.disturb(origin);
+    made->put(position_of(key), entry_of(origin));
+  }
+  return made;
+}
+
+CollectionPointer Inputs::url(const std::string& address) {
+  auto& [origin, collection] = urls_[address];
+  if (!collection) {
+    origin = add_source({.key = {.name = address}});
+    collection = std::make_shared<Collection>(tracker_);
+    wanted_urls_.push_back(address);
+  }
+  return collection;
+}
+
+void Inputs::provide(const std::string& address, std::string_view body) {
+  if (const auto known = urls_.find(address); known != urls_.end()) {
+    const auto& [origin, collection] = known->second;
+    collection->put("", {.value = Value(body).with_origin(origin)});
+  }
+}
+
+const Source* Inputs::source(Origin origin) const {
+  const auto found = sources_.find(origin & ~kQuoted);
+  return found == sources_.end() ? nullptr : &found->second;
+}
+
+const Value& Inputs::object(Origin origin) const {
+  static const Value kMissing;
+  const Source* found = source(origin);
+  return found == nullptr || found->resource == nullptr ? kMissing : found->resource->store.get(found->key);
+}
+
+bool Inputs::older(Origin a, Origin b) const {
+  const auto age = [&](Origin origin) {
+    return std::pair(object(origin)["metadata"]["creationTimestamp"].as_string(),
+                     source(origin) == nullptr ? ObjectRef() : source(origin)->ref());
+  };
+  return age(a) < age(b);
+}
+
+void Inputs::set_aside(Origin origin, Aside aside, std::optional<Error> reason) {
+  sources_.at(origin).aside = aside;
+  news_.insert(origin);
+  const CollectionPointer known = Collection::find(verdicts_, std::to_string(origin));
+  if (reason) {
+    if (known) known->put("", {.value = Value(reason->message).with_origin(origin)});
+    rejections_.insert_or_assign(origin, *std::move(reason));
+  } else {
+    if (known) known->erase("");
+    rejections_.erase(origin);
+  }
+  publish(origin, {});
+}
+
+std::optional<Error> Inputs::rejection(Origin origin) const {
+  const auto found = rejections_.find(origin);
+  return found == rejections_.end() ? std::nullopt : std::optional(found->second);
+}
+
+CollectionPointer Inputs::verdict(Origin origin) {
+  if (CollectionPointer known = Collection::find(verdicts_, std::to_string(origin))) return known;
+  auto made = std::make_shared<Collection>(tracker_);
+  made->enter(verdicts_, std::to_string(origin));
+  if (const auto reason = rejection(origin))
+    made->put("", {.value = Value(reason->message).with_origin(origin)});
+  return made;
+}
+
+bool Inputs::hold(Origin origin) {
+  const auto committed = committed_versions_.find(origin);
+  if (committed == committed_versions_.end() || identical(committed->second, object(origin))) return false;
+  latest_versions_.emplace(origin, object(origin));
+  const Source& held = sources_.at(origin);
+  apply(*held.resource, {.objects = {{held.key, committed->second}}});
+  return true;
+}
+
+void Inputs::release(Origin origin) {
+  if (const auto latest = latest_versions_.extract(origin)) {
+    const Source& held = sources_.at(origin);
+    apply(*held.resource, {.objects = {{held.key, latest.mapped()}}});
+  }
+}
+
+void Inputs::commit() {
+  for (const auto& [origin, version] : std::exchange(committed_versions_, {})) {
+    if (!object(origin).is_undefined() || latest_versions_.contains(origin)) continue;
+    const auto gone = sources_.extract(origin);
+    gone.mapped().resource->origins.erase(gone.mapped().key);
+  }
+  std::erase_if(urls_, [&](const auto& url) {
+    const auto& [origin, collection] = url.second;
+    return collection.use_count() == 1 && sources_.erase(origin) > 0;
+  });
+}
+
+}  // namespace tactile::render

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "config/config.hpp"
+#include "render/effects.hpp"
+#include "render/tracking/tracker.hpp"
+#include "store/store.hpp"
+
+namespace tactile::render {
+
+/// One entry of `watchedResources`.
+struct Resource {
+  std::string name;
+  config::OnError on_error;
+  store::Store store;
+  std::map<store::ObjectKey, Origin> origins;
+  /// By prefix of the index key.
+  Registry selections;
+};
+
+/// What an Origin stands for: a watched object, or with no `resource`, the URL in `key.name`.
+struct Source {
+  Resource* resource = nullptr;
+  store::ObjectKey key;
+  Aside aside = Aside::no;
+
+  [[nodiscard]] bool can_isolate() const {
+    return resource != nullptr && resource->on_error == config::OnError::isolate;
+  }
+  [[nodiscard]] ObjectRef ref() const { return {resource == nullptr ? "URL" : resource->name, key}; }
+};
+
+/// Everything from outside that templates can read, as collections.
+class Inputs {
+ public:
+  Inputs(const config::Config& config, Tracker& tracker);
+
+  [[nodiscard]] std::map<std::string, Resource, std::less<>>& resources() { return resources_; }
+  void update(Resource& resource, const store::ChangeSet& changes);
+  /// The objects whose index key starts with `prefix`.
+  CollectionPointer select(Resource& resource, std::span<const std::string> prefix);
+
+  /// Holds the body, or nothing while it is awaited.
+  CollectionPointer url(const std::string& address);
+  void provide(const std::string& address, std::string_view body);
+  std::vector<std::string> take_wanted_urls() { return std::exchange(wanted_urls_, {}); }
+
+  /// Null for the author, and for an object that is long gone.
+  [[nodiscard]] const Source* source(Origin origin) const;
+  /// As templates see it. Undefined if it is gone, or isn't an object.
+  [[nodiscard]] const Value& object(Origin origin) const;
+  /// Whether `a` was created before `b`. Names settle a tie, and the author is oldest.
+  [[nodiscard]] bool older(Origin a, Origin b) const;
+
+  void set_aside(Origin origin, Aside aside, std::optional<Error> reason);
+  [[nodiscard]] std::optional<Error> rejection(Origin origin) const;
+  /// Holds the text of the rejection, or nothing.
+  CollectionPointer verdict(Origin origin);
+
+  /// Shows templates the object as it was at the last `commit`. False if that changes nothing.
+  bool hold(Origin origin);
+  void release(Origin origin);
+
+  /// The objects that came, went or were set aside since the last call, and not since forgotten.
+  std::set<Origin> take_news() { return std::exchange(news_, {}); }
+  /// After a render that succeeded: forgets old versions and deleted objects.
+  void commit();
+
+ private:
+  Origin add_source(Source source);
+  void apply(Resource& resource, const store::ChangeSet& changes);
+  void publish(Origin origin, const Value& before);
+  [[nodiscard]] Entry entry_of(Origin origin) const;
+
+  Tracker& tracker_;
+  std::map<std::string, Resource, std::less<>> resources_;
+  std::unordered_map<Origin, Source> sources_;
+  Origin last_origin_ = kAuthor;
+  /// Of the objects that changed since the last commit.
+  std::map<Origin, Value> committed_versions_;
+  /// Of the objects that are held.
+  std::map<Origin, Value> latest_versions_;
+  std::map<Origin, Error> rejections_;
+  std::set<Origin> news_;
+  Registry verdicts_;
+  std::map<std::string, std::pair<Origin, CollectionPointer>> urls_;
+  std::vector<std::string> wanted_urls_;
+};
+
+}  // namespace tactile::render

@@ -1,0 +1,81 @@
+#include "render/output/document.hpp"
+
+namespace tactile::render {
+namespace {
+
+/// An empty last piece, whose chunk is what follows the file's last newline.
+constexpr std::string_view kEnd = "\xff";
+constexpr std::size_t kNone = std::string::npos;
+
+}  // namespace
+
+Document::Document() { pieces_.try_emplace(std::string(kEnd)); }
+
+void Document::set(Handle piece, std::string_view text) {
+  Piece& target = piece->second;
+  if (target.text == text) return;
+  if (!target.edit) {
+    target.edit = edits_.size();
+    edits_.emplace_back(piece, std::move(target.text));
+  }
+  target.text = text;
+}
+
+std::optional<std::string> Document::chunk_at(Pieces::const_iterator piece, bool as_flushed) const {
+  const auto text_of = [&](Pieces::const_iterator at) -> std::string_view {
+    return as_flushed && at->second.edit ? edits_[*at->second.edit].second : at->second.text;
+  };
+  const std::string_view own = text_of(piece).substr(0, text_of(piece).rfind('\n') + 1);
+  if (own.empty() && piece->first != kEnd) return std::nullopt;
+
+  auto start = piece;
+  while (start != pieces_.begin() && text_of(--start).find('\n') == kNone) {
+  }
+  std::string chunk;
+  for (; start != piece; ++start) chunk += text_of(start).substr(text_of(start).rfind('\n') + 1);
+  chunk += own;
+  return chunk.empty() ? std::nullopt : std::optional(std::move(chunk));
+}
+
+FileEdit Document::flush() {
+  FileEdit edit;
+  const auto compare = [&](Handle piece) {
+    std::optional<std::string> now = chunk_at(piece, false);
+    if (now != chunk_at(piece, true)) edit.chunks.emplace(piece->first, std::move(now));
+  };
+  for (const auto& [piece, flushed] : edits_) {
+    compare(piece);
+    // The piece's tail belongs to the next chunk. If that one was set too, it has its own turn.
+    auto next = std::next(piece);
+    while (!next->second.edit && next->first != kEnd && next->second.text.find('\n') == kNone) ++next;
+    if (!next->second.edit) compare(next);
+  }
+  for (const auto& [piece, flushed] : std::exchange(edits_, {})) {
+    piece->second.edit.reset();
+    if (piece->second.text.empty()) pieces_.erase(piece);
+  }
+  return edit;
+}
+
+std::vector<Document::Stretch> Document::locate(const std::string& chunk, int offset) const {
+  auto piece = pieces_.find(chunk);
+  if (piece == pieces_.end()) return {};
+  const std::string& text = piece->second.text;
+  std::size_t begin = 0;
+  for (int line = 0; line < offset; ++line) {
+    begin = text.find('\n', begin) + 1;
+    if (begin == 0) return {};
+  }
+  std::vector<Stretch> stretches;
+  const auto add = [&](std::size_t from, std::size_t to) {
+    if (from < to) stretches.push_back({piece->first, from, to, piece->second.text.substr(from, to - from)});
+  };
+  add(begin, std::min(text.find('\n', begin), text.size()));
+  while (begin == 0 && piece != pieces_.begin()) {
+    begin = (--piece)->second.text.rfind('\n') + 1;
+    add(begin, piece->second.text.size());
+  }
+  return stretches;
+}
+
+}  // namespace tactile::render

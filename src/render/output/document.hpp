@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/file_delta.hpp"
+
+namespace tactile::render {
+
+/// One output file as pieces of text in key order. Pieces start and end anywhere; what it reports is
+/// chunks of whole lines. A chunk has the key of the piece that holds its last newline.
+class Document {
+  struct Piece {
+    std::string text;
+    /// Its place in `edits_`, if it was set since the last flush.
+    std::optional<std::uint32_t> edit;
+  };
+  using Pieces = std::map<std::string, Piece>;
+
+ public:
+  /// Valid until the piece is emptied and flushed.
+  using Handle = Pieces::iterator;
+
+  /// Part of a piece.
+  struct Stretch {
+    std::string key;
+    std::size_t begin;
+    std::size_t end;
+    std::string text;
+  };
+
+  Document();
+
+  /// The piece under `key`, which must sort before "\xff". Follow with `set`.
+  Handle piece(std::string key) { return pieces_.try_emplace(std::move(key)).first; }
+  void set(Handle piece, std::string_view text);
+  /// The chunks that differ from the last flush.
+  [[nodiscard]] FileEdit flush();
+  /// The parts of a line, last first, without its newline. None if there is no such line.
+  [[nodiscard]] std::vector<Stretch> locate(const std::string& chunk, int offset) const;
+
+ private:
+  [[nodiscard]] std::optional<std::string> chunk_at(Pieces::const_iterator piece, bool as_flushed) const;
+
+  Pieces pieces_;
+  /// Each piece that was set, with its text as flushed.
+  std::vector<std::pair<Handle, std::string>> edits_;
+};
+
+}  // namespace tactile::render

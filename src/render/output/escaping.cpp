@@ -1,0 +1,149 @@
+#include "render/output/escaping.hpp"
+
+#include <algorithm>
+
+#include "core/file_delta.hpp"
+#include "jinja/failure.hpp"
+#include "jinja/text.hpp"
+
+namespace tactile::render {
+namespace {
+
+constexpr std::string_view kBlank = " \t\n";
+constexpr std::size_t kNone = std::string_view::npos;
+using Complaint = std::optional<std::string>;
+
+bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }
+
+std::string describe(char c) {
+  if (c == ' ') return "a space";
+  if (c == '\n') return "a line break";
+  return is_control(c) ? fmt::format("the control character 0x{:02x}", static_cast<int>(c))
+                       : fmt::format("`{}`", c);
+}
+
+Complaint forbid(std::string_view value, std::string_view characters, bool allow_tab = false) {
+  const auto* found = std::ranges::find_if(value, [&](char c) {
+    return (is_control(c) && !(allow_tab && c == '\t')) || characters.find(c) != kNone;
+  });
+  return found == value.end() ? Complaint() : "holds " + describe(*found);
+}
+
+/// Words that end a list of arguments or steer a condition, even in quotes.
+Complaint forbid_keyword(std::string_view word) {
+  if (word.empty()) return "is empty, and so drops a word";
+  constexpr std::array<std::string_view, 7> kKeywords = {"if", "unless", "or", "||", "!", "{", "}"};
+  return std::ranges::count(kKeywords, word) == 0 ? Complaint() : fmt::format("makes the word `{}`", word);
+}
+
+/// Outside text at [begin, end) of `text`.
+struct Occurrence {
+  std::string_view text;
+  std::size_t begin;
+  std::size_t end;
+
+  [[nodiscard]] std::string_view value() const { return text.substr(begin, end - begin); }
+  [[nodiscard]] bool starts_word() const { return begin == 0 || kBlank.find(text[begin - 1]) != kNone; }
+  [[nodiscard]] std::string_view line_before() const {
+    const std::string_view before = text.substr(0, begin);
+    return before.substr(before.rfind('\n') + 1);
+  }
+  /// The word around it, cut short where it is too long to be a keyword.
+  [[nodiscard]] std::string_view word() const {
+    constexpr std::size_t kReach = 8;
+    const std::size_t lowest = begin - std::min(begin, kReach);
+    const std::size_t from = lowest + (text.substr(lowest, begin - lowest).find_last_of(kBlank) + 1);
+    const std::string_view after = text.substr(end, kReach);
+    return text.substr(from, end - from + std::min(after.find_first_of(kBlank), after.size()));
+  }
+};
+
+Complaint check_word(const Occurrence& at, std::string_view forbidden) {
+  if (Complaint complaint = forbid(at.value(), forbidden)) return complaint;
+  if (at.starts_word() && at.value().find_first_of("-.!") == 0)
+    return "starts a word with " + describe(at.value()[0]);
+  return forbid_keyword(at.word());
+}
+
+/// HAProxy removes quotes before it reads a word's insides, so they protect only at the top level.
+Complaint check_quoted(const Occurrence& at) {
+  const std::string_view line = at.line_before();
+  char quote = '\0';
+  int parentheses = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (c == '\\' && quote != '\'') {
+      ++i;
+    } else if (quote == '\0' && (c == '\'' || c == '"')) {
+      quote = c;
+    } else if (c == quote) {
+      quote = '\0';
+    } else if (quote == '\0' && kBlank.find(c) != kNone) {
+      parentheses = 0;
+    } else {
+      parentheses += static_cast<int>(c == '(') - static_cast<int>(c == ')');
+    }
+  }
+  if (quote != '\0') return "is quoted inside other quotes";
+  return parentheses > 0 ? "is quoted inside parentheses, where quotes don't protect it" : Complaint();
+}
+
+Complaint check_map(const Occurrence& at) {
+  std::string_view line = at.line_before();
+  line.remove_prefix(std::min(line.find_first_not_of(kBlank), line.size()));
+  // A line that starts with a certificate is a crt-list's, in which every word means something.
+  if (line.starts_with(kCertificatesFolder)) return check_word(at, " []#");
+  if (line.find_first_of(kBlank) != kNone) return forbid(at.value(), "", true);
+  if (line.empty() && at.value().starts_with('#')) return "starts a key with `#`";
+  return at.word().empty() ? "is empty, and so drops a key" : forbid(at.value(), " ");
+}
+
+}  // namespace
+
+Value quote(const Value& string, bool log_format) {
+  if ((string.origin() & kQuoted) != 0) return string;
+  const std::string_view text = string.as_string();
+  const Origin source = jinja::source_of(string);
+
+  jinja::Text parts;
+  parts.print(string);
+  for (const OutsideSpan& span : parts.spans()) {
+    Complaint complaint = forbid(text.substr(span.begin, span.end - span.begin), log_format ? "" : "%", true);
+    if (!complaint) complaint = forbid_keyword(text);
+    if (!complaint && text.size() == 2 && text[0] == '-' && std::isdigit(text[1]) == 0)
+      complaint = "reads as a flag";
+    if (complaint) throw jinja::Failure{"outside text " + *complaint, span.origin};
+  }
+
+  std::string quoted = "'";
+  for (const char c : text) {
+    if (c == '\'') {
+      quoted += R"('\'')";
+    } else {
+      quoted.append(log_format && c == '%' ? 2 : 1, c);
+    }
+  }
+  return Value(quoted + "'").with_origin(source == kAuthor ? kAuthor : source | kQuoted);
+}
+
+std::optional<Violation> check_escaping(Syntax syntax, std::string_view text,
+                                        std::span<const OutsideSpan> spans, std::size_t begin,
+                                        std::size_t end) {
+  if (syntax == Syntax::none) return std::nullopt;
+  for (auto span = std::ranges::lower_bound(spans, begin, {}, &OutsideSpan::end);
+       span != spans.end() && span->begin <= end; ++span) {
+    const Occurrence at{text.substr(begin, end - begin), std::max<std::size_t>(span->begin, begin) - begin,
+                        std::min<std::size_t>(span->end, end) - begin};
+    if (at.begin == at.end && span->begin != span->end) continue;  // It only touches these bounds.
+    Complaint complaint;
+    if (syntax == Syntax::map) {
+      complaint = check_map(at);
+    } else {
+      complaint = (span->origin & kQuoted) != 0 ? check_quoted(at) : check_word(at, " \"'\\#$%(),{}@");
+    }
+    if (complaint) return Violation{begin + at.begin, span->origin, "outside text " + *complaint};
+  }
+  return std::nullopt;
+}
+
+}  // namespace tactile::render

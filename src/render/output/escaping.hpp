@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "core/value.hpp"
+
+namespace tactile::render {
+
+/// Set in the origin of outside text that `quote` or `logformat` has encoded.
+inline constexpr Origin kQuoted = Origin{1} << 31;
+
+/// How HAProxy reads a file, and so what outside text may not do in it.
+enum class Syntax : std::uint8_t { config, map, none };
+
+struct Violation {
+  std::size_t offset;
+  Origin origin;
+  /// Never holds the text itself, which may be secret.
+  std::string message;
+};
+
+/// The first outside text within [begin, end) that HAProxy would read as syntax. The bounds count as
+/// ends of lines, which errs on the strict side.
+std::optional<Violation> check_escaping(Syntax syntax, std::string_view text,
+                                        std::span<const OutsideSpan> spans, std::size_t begin,
+                                        std::size_t end);
+
+/// The text as one argument of haproxy.cfg. With `log_format`, one that a log format reads literally.
+/// Throws jinja::Failure for outside text that quotes can't disarm.
+Value quote(const Value& string, bool log_format);
+
+}  // namespace tactile::render

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "core/file_delta.hpp"
+#include "jinja/syntax/tree.hpp"
+#include "render/inputs/inputs.hpp"
+
+namespace tactile::render {
+
+struct Fragment;
+
+/// What one call of `status`, `warn` or `file` asked for.
+struct Effect {
+  enum class Kind : std::uint8_t { status, warning, file };
+
+  Kind kind;
+  /// The target of a status or warning; for a file, the object of the loop that made it.
+  Origin object;
+  Value content;
+  // Of a file.
+  Value path;
+  const jinja::Place* place = nullptr;
+  const Fragment* maker = nullptr;
+};
+
+/// Sums up the effects of all fragments. An effect must stay where it is until it is removed.
+class Ledger {
+ public:
+  explicit Ledger(Inputs& inputs) : inputs_(inputs) {}
+
+  void add(const Effect& effect);
+  void remove(const Effect& effect);
+
+  /// The call that makes the file, from the oldest object if there are several. Null if none does.
+  [[nodiscard]] const Effect* maker(std::string_view path) const;
+  /// Two calls that give one file different content, the newer first. Nulls if there are none.
+  [[nodiscard]] std::pair<const Effect*, const Effect*> clash();
+
+  /// What changed since the last call. There must be no clash.
+  [[nodiscard]] FileDelta take_files();
+  [[nodiscard]] EffectChanges take_effects();
+
+ private:
+  struct MadeFile {
+    /// By content.
+    std::map<std::string, std::set<const Effect*>, std::less<>> makers;
+    Value reported;
+  };
+  struct Target {
+    /// Each with the number of calls that ask for it. A status goes by its JSON, for a fixed order.
+    std::map<std::string, std::pair<Value, int>> statuses;
+    std::map<std::string, int> warnings;
+    Effects reported;
+  };
+
+  void count(const Effect& effect, int change);
+  [[nodiscard]] const Effect* oldest(const std::set<const Effect*>& makers) const;
+
+  Inputs& inputs_;
+  std::map<std::string, MadeFile, std::less<>> files_;
+  std::set<std::string> changed_files_;
+  std::set<std::string> contested_files_;
+  std::map<Origin, Target> targets_;
+  std::set<Origin> changed_targets_;
+};
+
+}  // namespace tactile::render

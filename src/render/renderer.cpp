@@ -1,0 +1,135 @@
+#include "render/renderer.hpp"
+
+#include <algorithm>
+
+#include "render/filters.hpp"
+#include "render/globals.hpp"
+#include "render/isolation.hpp"
+#include "render/provenance.hpp"
+
+namespace tactile::render {
+
+class Renderer::State {
+ public:
+  explicit State(const config::Config& config) : inputs(config, tracker) {
+    const auto compile = [&](const config::Template& source) -> auto& {
+      return program.add(source.text, source.where);
+    };
+    const auto add_files = [&](const config::Templates& templates, std::string_view folder, Syntax syntax) {
+      for (const auto& [name, source] : templates)
+        graph.add_file(std::string(folder) + name, compile(source), syntax);
+    };
+    for (const auto& [name, source] : config.snippets) program.add(source.text, source.where, name);
+    for (const auto& [name, source] : config.tables) graph.add_table(name, compile(source));
+    graph.add_file(std::string(kConfigPath), compile(config.haproxy_config), Syntax::config);
+    add_files(config.maps, kMapsFolder, Syntax::map);
+    add_files(config.files, kFilesFolder, Syntax::none);
+    add_files(config.ssl_certificates, kCertificatesFolder, Syntax::none);
+  }
+
+  /// The first of the suspects that is an object or a URL.
+  [[nodiscard]] Origin prime_suspect(const Problem& problem) const {
+    const auto found = std::ranges::find_if(problem.suspects,
+                                            [&](Origin origin) { return inputs.source(origin) != nullptr; });
+    return found == problem.suspects.end() ? kAuthor : *found;
+  }
+
+  // Each member uses those above it.
+  jinja::Program program{extra_filters()};
+  Tracker tracker;
+  Inputs inputs;
+  Ledger ledger{inputs};
+  Graph graph{program, tracker, inputs, ledger};
+  Isolation isolation{graph, inputs, tracker};
+  bool has_output = false;
+};
+
+Errors check_templates(const config::Config& config) {
+  auto renderer = Renderer::create(config, {});
+  return renderer ? Errors() : std::move(renderer).error();
+}
+
+Renderer::Renderer(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+Renderer::~Renderer() = default;
+
+Result<std::unique_ptr<Renderer>, Errors> Renderer::create(const config::Config& config,
+                                                           const Environment& environment) {
+  auto state = std::make_unique<State>(config);
+  if (Errors errors = state->program.link(); !errors.empty()) return fail(std::move(errors));
+  const Value& variables = config.extra_context;
+  for (std::size_t i = 0; i < variables.keys().size(); ++i) {
+    state->program.define(variables.keys()[i].as_string(), variables.values()[i]);
+  }
+  define_globals(state->program, state->graph, state->inputs, environment);
+  return std::unique_ptr<Renderer>(new Renderer(std::move(state)));
+}
+
+void Renderer::update(std::string_view resource, const store::ChangeSet& changes) {
+  state_->isolation.begin_cycle();
+  state_->inputs.update(state_->inputs.resources().find(resource)->second, changes);
+}
+
+void Renderer::provide(const std::string& url, std::string_view body) {
+  state_->isolation.begin_cycle();
+  state_->inputs.provide(url, body);
+}
+
+Result<Rendered> Renderer::render() {
+  State& state = *state_;
+  if (auto settled = state.isolation.settle(state.has_output); !settled)
+    return fail(std::move(settled).error());
+  Rendered rendered{.wanted_urls = state.inputs.take_wanted_urls()};
+  rendered.waiting = !state.has_output && !state.graph.waiting().empty();
+  if (rendered.waiting) return rendered;
+
+  rendered.files = state.ledger.take_files();
+  for (Root& root : state.graph.roots()) {
+    if (root.table) continue;
+    FileEdit edit = root.document.flush();
+    if (!edit.chunks.empty() || !state.has_output) rendered.files.emplace(root.name, std::move(edit));
+  }
+  rendered.effects = state.ledger.take_effects();
+  state.inputs.commit();
+  state.has_output = true;
+  return rendered;
+}
+
+Provenance Renderer::explain(const OutputLine& line) {
+  const Problem traced = trace(state_->graph, state_->ledger, line);
+  Provenance provenance{traced.error.where};
+  for (const Origin origin : traced.suspects) {
+    const Source* source = state_->inputs.source(origin);
+    if (source != nullptr && std::ranges::count(provenance.objects, source->ref()) == 0) {
+      provenance.objects.push_back(source->ref());
+    }
+  }
+  return provenance;
+}
+
+Result<> Renderer::reject(const OutputLine& line, const std::string& reason,
+                          const std::optional<OutputLine>& other) {
+  State& state = *state_;
+  OutputLine blamed = line;
+  Problem problem = trace(state.graph, state.ledger, line);
+  if (other) {
+    Problem rival = trace(state.graph, state.ledger, *other);
+    if (state.inputs.older(state.prime_suspect(problem), state.prime_suspect(rival))) {
+      std::swap(problem, rival);
+      blamed = *other;
+    }
+    problem.fragments.insert(problem.fragments.end(), rival.fragments.begin(), rival.fragments.end());
+  }
+  problem.error.message = reason;
+
+  // Another object may take over the line, as the first row of a group does. It is then judged in turn.
+  const std::string text = line_text(state.graph, state.ledger, blamed);
+  return state.isolation.isolate(problem, [&] {
+    return line_text(state.graph, state.ledger, blamed) == text &&
+           trace(state.graph, state.ledger, blamed).suspects == problem.suspects;
+  });
+}
+
+std::uint64_t Renderer::steps() const { return state_->graph.steps(); }
+
+}  // namespace tactile::render

@@ -1,0 +1,28 @@
+- {template: "a\n {{ data.x.y }}", error: "main:2:5: 'data.x.y' is undefined"}
+- {template: "{{ 'a' ~ b }}", error: "main:1:10: 'b' is undefined"}
+- {template: "{{ 1 | nope }}", error: "main:1:8: there is no filter 'nope'"}
+- {template: "{{ 1 is nope }}", error: "main:1:9: there is no test 'nope'"}
+- {template: "{% nope %}", error: "main:1:4: there is no tag 'nope'"}
+- {template: "\n{% for x in y %}", error: "main:2:4: this 'for' is never closed with 'endfor'"}
+- {template: "{% if 1 %}{% endfor %}", error: "main:1:14: 'endfor' doesn't match the open tag"}
+- {template: "{{ 1 + }}", error: "main:1:8: expected a value, but found '}}'"}
+- {template: "{{ 1", error: "main:1:1: this tag is never closed with '}}'"}
+- {template: "{{ 'a }}", error: "main:1:4: this string is never closed"}
+- {template: "{# a", error: "main:1:1: this comment is never closed"}
+- {template: "{% break %}", error: "main:1:4: 'break' is outside any loop"}
+- {template: "{% include 'a' %}", error: "main:1:12: there is no snippet 'a'"}
+- {template: "{% include 'a' %}", snippets: {a: "\n{{ 1 // 0 }}"}, error: "a:2:4: division by zero"}
+- {template: "{% from 'a' import b %}", snippets: {a: ""}, error: "main:1:20: the snippet defines no 'b'"}
+- {template: "{{ 2 ** 64 }}", error: "main:1:4: the result doesn't fit in 64 bits"}
+- {template: "{{ 'a' + 1 }}", error: "main:1:4: this operator can't combine string with integer"}
+- {template: "{{ 'a' | trim(1, 2) }}", error: "main:1:4: trim: takes at most 1 arguments, but got 2"}
+- {template: "{{ 'a'.nope() }}", error: "main:1:4: 'a'.nope: a value of type string has no method 'nope'"}
+- {template: "{{ nope() }}", error: "main:1:4: nope: there is no such macro or function"}
+- {template: "{% set a, b = [1] %}", error: "main:1:8: can't unpack 1 values into 2 names"}
+- template: "{% do data.append(1) %}"
+  data: []
+  error: "main:1:7: data.append: this value is read-only; edit a copy made with `| list` or `dict()`"
+- {template: "{% set l = [] %}{% do l.append([l]) %}", error: "main:1:23: l.append: a value can't be put inside itself"}
+- {template: "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", error: "main:1:19: macros and includes nest more than 50 deep"}
+- {template: "{% include 'a' %}", snippets: {a: "{% include 'a' %}"}, error: "a:1:4: macros and includes nest more than 50 deep"}
+- {template: "{{ range(10 ** 12) }}", error: "main:1:4: range: the list grows past 5000000 items"}

@@ -1,0 +1,14 @@
+# «» mark outside text.
+- {template: "a {{ outside.x }} {{ outside.l[0] }}", outside: {x: b, l: [1]}, output: "a «b» «1»"}
+- {template: "{% for k in outside %}{{ k }}{% endfor %}", outside: {key: 1}, output: "«key»"}
+- {template: "{{ ('a b ' ~ outside ~ ' c') | upper | trim }}", outside: x, output: "A B «X» C"}
+- {template: "{{ ('ab' ~ outside)[1:3] }}", outside: xy, output: "b«x»"}
+- {template: "{{ outside.split(',') | join(' ') }}", outside: "a,,b", output: "«a» «» «b»"}
+- {template: "{{ outside | replace(',', ' ') }}", outside: "a,b", output: "«a» «b»"}
+- {template: "{{ 'a-b' | replace('-', outside) }}", outside: x, output: "a«x»b"}
+- {template: "{{ outside | b64decode }} {{ [outside] | to_json }}", outside: aGk=, output: '«hi» «["aGk="]»'}
+- {template: "{% macro m(x) %}<{{ x }}>{% endmacro %}{% set t = m(outside) %}{{ t }}", outside: a, output: "<«a»>"}
+- {template: "{{ dict(outside).a }} {{ (outside.l + [1])[0] }} {{ outside.l | sort | first }}", outside: {a: x, l: [z]}, output: "«x» «z» «z»"}
+- {template: "{{ {outside: 1} | first }}", outside: a, output: "«a»"}
+- {template: "[{{ outside | trim }}][{{ outside[5:] }}]", outside: " ", output: "[«»][«»]"}
+- {template: "{{ outside | safe }}", outside: "a b", output: "a b"}

@@ -1,0 +1,75 @@
+#include <gmock/gmock.h>
+
+#include "core/disk.hpp"
+#include "core/json.hpp"
+#include "core/yaml.hpp"
+#include "jinja/machine.hpp"
+
+namespace tactile::jinja {
+namespace {
+
+class PlainHost final : public Host {
+ public:
+  [[nodiscard]] bool runs_whole(Site /*site*/) const override { return false; }
+  [[nodiscard]] Origin subject_of(const Value& /*item*/) const override { return kAuthor; }
+};
+
+/// The output with outside text in «», or the error.
+std::string outcome(const Value& example) {
+  Program program;
+  const Value& snippets = example["snippets"];
+  for (const Value& name : snippets.keys()) {
+    program.add(snippets[name.as_string()].as_string(), {std::string(name.as_string())},
+                std::string(name.as_string()));
+  }
+  const Template& main = program.add(example["template"].as_string(), {"main"});
+  if (const Errors errors = program.link(); !errors.empty()) return errors[0].to_string();
+  program.define("data", example["data"]);
+  program.define("outside", example["outside"].with_origin(1));
+
+  const PlainHost host;
+  Machine machine(program, host);
+  try {
+    machine.run(main);
+  } catch (const Failure& failure) {
+    return machine.describe(failure).to_string();
+  }
+  std::string text = machine.output().string();
+  for (auto span = machine.output().spans().rbegin(); span != machine.output().spans().rend(); ++span) {
+    text.insert(span->end, "»").insert(span->begin, "«");
+  }
+  return text;
+}
+
+class Language : public testing::TestWithParam<std::string> {};
+
+TEST_P(Language, GivesWhatEachCaseExpects) {
+  const std::string file = "tests/unit/jinja/cases/" + GetParam() + ".yaml";
+  const auto documents = parse_yaml(read_file(file).value(), file);
+  ASSERT_TRUE(documents) << documents.error().to_string();
+  ASSERT_FALSE(documents->at(0).value.items().empty());
+  for (const Value& example : documents->at(0).value.items()) {
+    const Value& expected = example["error"].is_string() ? example["error"] : example["output"];
+    EXPECT_EQ(outcome(example), expected.as_string()) << example["template"].as_string();
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Cases, Language, testing::Values("jinja", "differences", "errors", "outside_text"),
+                         [](const auto& parameter) { return parameter.param; });
+
+TEST(Limits, DeepNestingIsRefusedBeforeItFillsTheStack) {
+  const auto repeat = [](std::string_view text) {
+    std::string all;
+    for (int i = 0; i < 20'000; ++i) all += text;
+    return all;
+  };
+  for (const std::string& source :
+       {"{{ " + repeat("(") + " }}", "{{ 1" + repeat(" + 1") + " }}", "{{ " + repeat("not ") + "1 }}",
+        "{{ a" + repeat(".b") + " }}", "{{ " + repeat("-") + "1 }}", repeat("{% if 1 %}")}) {
+    EXPECT_THAT(outcome(Value::map({{"template", source}})),
+                testing::HasSubstr("nests more than 100 levels"));
+  }
+}
+
+}  // namespace
+}  // namespace tactile::jinja
