@@ -1,0 +1,54 @@
+#include "controller/reconciliation/executor.hpp"
+
+#include <utility>
+
+namespace tactile::controller {
+
+Executor::Executor(Context& context, pipeline::Pipeline& pipeline)
+    : Component(context), pipeline_(pipeline), wake_(context.loop()) {
+  on<ReconciliationTriggeredEvent>([this](const auto& event) {
+    latest_cycle_ = event.correlation;
+    started_ = net::Clock::now();
+    bus().publish(ReconciliationStartedEvent{}, event.correlation);
+  });
+  on(&Executor::complete);
+  on<TemplateRenderFailedEvent>(
+      [this](const auto& event) { give_up(Phase::parse, event.data.error, event.correlation); });
+  on<ValidationFailedEvent>(
+      [this](const auto& event) { give_up(event.data.phase, event.data.error, event.correlation); });
+  on<InstanceDeploymentFailedEvent>([this](const auto& /*event*/) {
+    pipeline_.rollout().doubt();
+    advance();
+  });
+}
+
+void Executor::complete(const Event<ValidationCompletedEvent>& event) {
+  if (event.data.phase == Phase::check) return advance();
+  const auto duration = net::Clock::now() - *std::exchange(started_, std::nullopt);
+  // In this order, the next cycle's render can't get ahead of this one's deployment.
+  advance();
+  bus().publish(ReconciliationCompletedEvent{duration}, event.correlation);
+}
+
+void Executor::give_up(Phase phase, const Error& error, CorrelationId cycle) {
+  if (phase == Phase::parse) started_.reset();
+  advance();
+  bus().publish(ReconciliationFailedEvent{error}, cycle);
+}
+
+void Executor::advance() {
+  haproxy::Rollout& rollout = pipeline_.rollout();
+  const auto now = net::Clock::now();
+  haproxy::Rollout::Step step = rollout.next(now);
+
+  // Effects stay in the pipeline for as long as any of the text behind them is held back.
+  DeploymentStartedEvent deployment{std::move(step.ship)};
+  if (!started_ && rollout.settled()) deployment.effects = pipeline_.take_effects();
+  if (deployment.files || !deployment.effects.empty()) bus().publish(std::move(deployment), latest_cycle_);
+  if (step.check) bus().publish(ValidationStartedEvent{std::move(step.check)}, latest_cycle_);
+
+  if (!step.wake_at) return wake_.cancel();
+  wake_.start(*step.wake_at - now, [this] { advance(); });
+}
+
+}  // namespace tactile::controller
