@@ -64,5 +64,5 @@ for candidate in "${candidates[@]}"; do
   wanted=("${remaining[@]}")
 done
 
-echo "setup: no Debian suite has HAProxy ${wanted[*]}; link your own build as $folder/haproxy-SERIES/haproxy" >&2
+echo "setup: no reachable Debian suite has HAProxy ${wanted[*]}; link one as $folder/haproxy-SERIES/haproxy" >&2
 exit 1
