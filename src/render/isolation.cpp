@@ -5,7 +5,7 @@
 namespace tactile::render {
 
 Isolation::~Isolation() {
-  for (const Origin object : isolated_) tracker_.unwatch(object);
+  for (const auto& [object, entangled] : isolated_) tracker_.unwatch(object);
 }
 
 Result<> Isolation::settle(bool may_hold) {
@@ -28,12 +28,28 @@ bool Isolation::reopen_disturbed() {
   if (doubted.empty()) return false;
   // This cycle's verdicts were reached without those objects, and so perhaps out of order.
   doubted.merge(std::exchange(judged_, {}));
-  for (const Origin object : doubted) restore(object);
+  while (!doubted.empty()) {
+    const Origin object = doubted.extract(doubted.begin()).value();
+    if (auto verdict = isolated_.extract(object)) {
+      doubted.merge(verdict.mapped());
+      restore(object);
+    }
+  }
   return true;
 }
 
+void Isolation::record(Origin object, Influence influence) {
+  std::set<Origin>& entangled = isolated_[object];
+  for (const Origin other : tracker_.disturbed()) {
+    if (!judged_.contains(other)) continue;
+    entangled.insert(other);
+    isolated_[other].insert(object);
+  }
+  judged_.insert(object);
+  tracker_.watch(object, std::move(influence));
+}
+
 void Isolation::restore(Origin object) {
-  isolated_.erase(object);
   tracker_.unwatch(object);
   if (inputs_.source(object) == nullptr) return;
   inputs_.release(object);
@@ -47,9 +63,7 @@ bool Isolation::hold_waiting() {
       if (!inputs_.hold(object)) continue;
       Influence awaited;
       for (const Dependency& read : fragment->reads) awaited.depend_on(read.on);
-      tracker_.watch(object, std::move(awaited));
-      isolated_.insert(object);
-      judged_.insert(object);
+      record(object, std::move(awaited));
       held = true;
     }
   }
@@ -86,9 +100,7 @@ Result<> Isolation::isolate(const Problem& problem, const std::function<bool()>&
         return settled;
       }
       if (persists()) continue;
-      tracker_.watch(suspect, std::move(influence));
-      isolated_.insert(suspect);
-      judged_.insert(suspect);
+      record(suspect, std::move(influence));
       return {};
     }
     // It is read by name rather than looped over, so leaving it out of loops mends nothing.

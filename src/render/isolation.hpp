@@ -29,14 +29,15 @@ class Isolation {
  private:
   bool reopen_disturbed();
   bool hold_waiting();
+  void record(Origin object, Influence influence);
   void restore(Origin object);
   Result<> settle_recording(Influence& influence);
 
   Graph& graph_;
   Inputs& inputs_;
   Tracker& tracker_;
-  /// The objects that are set aside or held.
-  std::set<Origin> isolated_;
+  /// The objects that are set aside or held, each with those whose verdicts stand or fall with its own.
+  std::map<Origin, std::set<Origin>> isolated_;
   /// Those among them that were judged in this cycle.
   std::set<Origin> judged_;
 };

@@ -38,7 +38,7 @@ class Renderer::State {
   jinja::Program program{extra_filters()};
   Tracker tracker;
   Inputs inputs;
-  Ledger ledger{inputs};
+  Ledger ledger{inputs, tracker};
   Graph graph{program, tracker, inputs, ledger};
   Isolation isolation{graph, inputs, tracker};
   bool has_output = false;

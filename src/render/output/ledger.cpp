@@ -31,6 +31,8 @@ void Ledger::count(const Effect& effect, int change) {
   if (effect.kind == Effect::Kind::file) {
     const std::string path(effect.path.as_string());
     auto& makers = files_[path].makers;
+    tracker_.changed(&makers);
+    if (tracker_.influence != nullptr && makers.size() > 1) tracker_.influence->on_change.insert(&makers);
     const auto same = makers.try_emplace(std::string(effect.content.as_string())).first;
     if (change > 0) {
       same->second.insert(&effect);

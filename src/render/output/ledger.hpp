@@ -29,7 +29,7 @@ struct Effect {
 /// Sums up the effects of all fragments. An effect must stay where it is until it is removed.
 class Ledger {
  public:
-  explicit Ledger(Inputs& inputs) : inputs_(inputs) {}
+  Ledger(Inputs& inputs, Tracker& tracker) : inputs_(inputs), tracker_(tracker) {}
 
   void add(const Effect& effect);
   void remove(const Effect& effect);
@@ -60,6 +60,7 @@ class Ledger {
   [[nodiscard]] const Effect* oldest(const std::set<const Effect*>& makers) const;
 
   Inputs& inputs_;
+  Tracker& tracker_;
   std::map<std::string, MadeFile, std::less<>> files_;
   std::set<std::string> changed_files_;
   std::set<std::string> contested_files_;

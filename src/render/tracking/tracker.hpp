@@ -57,6 +57,7 @@ class Tracker {
   void watch(Origin object, Influence influence);
   void unwatch(Origin object);
   void disturb(Origin object) { disturbed_.insert(object); }
+  [[nodiscard]] const std::set<Origin>& disturbed() const { return disturbed_; }
   std::set<Origin> take_disturbed() { return std::exchange(disturbed_, {}); }
 
   /// While set, collects what the running work touches.
