@@ -160,22 +160,19 @@ def test_a_refused_connection_is_retried_on_another_pod(proxy, tenant, settle):
     assert spread(proxy, tenant.host) == {(alive, echo.PORT)}
 
 
-def test_an_external_name_follows_dns(proxy, tenant, nameserver):
-    target = f"outside.{tenant.host}"
-    first = nameserver.records[target] = network.new_pod()
-    host = external(tenant, "outside", target)
-    proxy.wait_for({host: first})
-    second = nameserver.records[target] = network.new_pod()
-    proxy.wait_for({host: second}, timeout=45)
-
-
-def test_an_external_name_that_does_not_resolve_harms_only_itself(proxy, tenant, nameserver):
-    target = f"late.{tenant.host}"
-    host = external(tenant, "late", target)
+def test_external_names_follow_dns_and_a_bad_one_harms_only_itself(proxy, tenant, nameserver):
+    # One test for the three cases, as each has to outwait the same DNS cache.
+    moving, late, turning = (f"{name}.outside-{tenant.host}" for name in ("moving", "late", "turning"))
+    nameserver.records |= {moving: network.new_pod(), turning: network.new_pod()}
+    hosts = {target: external(tenant, target.split(".")[0], target) for target in (moving, late, turning)}
     pod = tenant.site()
-    proxy.wait_for({tenant.host: pod, host: 503})
-    late = nameserver.records[target] = network.new_pod()
-    proxy.wait_for({host: late}, timeout=45)
+    proxy.wait_for({tenant.host: pod} | {host: nameserver.records.get(target, 503) for target, host in hosts.items()})
+
+    before = nameserver.records[turning]
+    nameserver.records |= {moving: network.new_pod(), late: network.new_pod(), turning: "127.0.0.1"}
+    proxy.wait_for({hosts[target]: nameserver.records[target] for target in (moving, late)}, timeout=45)
+    after = wait.until(lambda: proxy.get(hosts[turning]).outcome, lambda seen: seen != before, what="the new address")
+    assert after == 503
 
 
 def test_an_external_name_may_not_lead_to_loopback_or_link_local(proxy, tenant, nameserver):
@@ -190,15 +187,5 @@ def test_an_external_name_may_not_lead_to_loopback_or_link_local(proxy, tenant, 
     targets = [*records, "localhost", "127.0.0.1", network.LINK_LOCAL]
     hosts = [external(tenant, f"refused{number}", target) for number, target in enumerate(targets)]
     proxy.wait_for({external(tenant, "allowed", allowed): nameserver.records[allowed]})
-    wait.until(lambda: records.keys() <= nameserver.asked, what="the names to be looked up")
-    assert {host: spread(proxy, host) for host in hosts} == {host: {503} for host in hosts}
-
-
-def test_an_external_name_that_moves_to_loopback_is_refused(proxy, tenant, nameserver):
-    target = f"moving.{tenant.host}"
-    pod = nameserver.records[target] = network.new_pod()
-    host = external(tenant, "moving", target)
-    proxy.wait_for({host: pod})
-    nameserver.records[target] = "127.0.0.1"
-    after = wait.until(lambda: proxy.get(host).outcome, lambda seen: seen != pod, what="the new address", timeout=45)
-    assert after == 503
+    proxy.wait_for(dict.fromkeys(hosts, 503), timeout=0)
+    assert records.keys() <= nameserver.asked

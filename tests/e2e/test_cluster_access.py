@@ -56,7 +56,7 @@ def test_each_kind_of_credential_lists_and_watches(lab, tactile, settle, user):
 def test_a_refused_token_is_reported_but_not_shown(lab, tactile):
     tactile.kubeconfig = lab.cluster.write_kubeconfig(tactile.scratch / "kubeconfig", {"token": "not-the-token"})
     tactile.launch()
-    tactile.wait_for_log("401|Unauthorized")
+    tactile.wait_for_log("Unauthorized")
     wait.equal(lambda: tactile.probe("/readyz"), 503)
     assert "not-the-token" not in tactile.process.log()
 

@@ -3,7 +3,9 @@
 import time
 from contextlib import ExitStack
 
-from harness import echo, manifests, network, pki, wait
+import pytest
+
+from harness import manifests, network, pki, wait
 from harness.client import UnfinishedRequest
 from harness.load import Load
 from harness.manifests import path, rule
@@ -16,15 +18,27 @@ def alive(websocket):
     return websocket.recv(10) == "ping"
 
 
-def force_reload(tactile, tenant, nameserver, name):
-    """Adds an ExternalName, whose `resolvers` no HAProxy can take at run time."""
-    before = tactile.haproxy.reloads
-    host = f"{name}.{tenant.host}"
-    pod = nameserver.records[host] = network.new_pod()
-    tenant.apply(manifests.external_service(tenant.name, name, host))
-    tenant.ingress(name, rule(host, path("/", name, port=echo.PORT)))
-    tactile.proxy.wait_for({host: pod})
-    assert tactile.haproxy.reloads > before
+@pytest.fixture
+def force_reload(tactile, spec, tenant):
+    """Starts Tactile on the tenant's site. Each call then changes the `global` section, which takes a reload."""
+    snippet = f"""\
+{{% for change in resources.changes.fetch("{tenant.name}") %}}
+  setenv {{{{ change.metadata.name }}}} 1
+{{% endfor %}}
+"""
+    additions = {
+        "watchedResources": {"changes": {"apiVersion": "v1", "resources": "configmaps"}},
+        "templateSnippets": {"global-directives-changes": {"template": snippet}},
+    }
+    tenant.site()
+    tactile.start(spec() | additions)
+
+    def reload():
+        before = tactile.haproxy.processes()
+        tenant.apply(manifests.manifest("v1", "ConfigMap", tenant.name, f"change{before.reloads}"))
+        wait.until(tactile.haproxy.processes, lambda now: now.workers not in ([], before.workers), what="a new worker")
+
+    return reload
 
 
 def rotate(tactile, tenant, secret, host):
@@ -116,14 +130,12 @@ def test_a_burst_of_new_ingresses_is_paced(tactile, series, tenant):
     assert tactile.haproxy.reloads - reloads <= {"3.0": 6, "3.4": 0}[series]
 
 
-def test_reloads_drop_no_request(tactile, spec, tenant, nameserver):
+def test_reloads_drop_no_request(tactile, tenant, force_reload):
     proxy = tactile.proxy
-    tenant.site()
-    tactile.start(spec())
     request = UnfinishedRequest(proxy, tenant.host)
     with proxy.websocket(tenant.host) as websocket, Load(proxy, tenant.host) as load:
-        for number in range(6):
-            force_reload(tactile, tenant, nameserver, f"outside{number}")
+        for _ in range(6):
+            force_reload()
             load.advance()
         assert alive(websocket)
     assert request.finish()
@@ -131,16 +143,14 @@ def test_reloads_drop_no_request(tactile, spec, tenant, nameserver):
     wait.equal(lambda: tactile.haproxy.processes().old_workers, [])
 
 
-def test_old_workers_do_not_pile_up(tactile, spec, tenant, nameserver):
-    tenant.site()
-    tactile.start(spec())
+def test_old_workers_do_not_pile_up(tactile, tenant, force_reload):
     with ExitStack() as stack:
         # Each WebSocket keeps one worker. Reloading by hand spares the test the pacing.
         for _ in range(MOST_OLD_WORKERS + 2):
             stack.enter_context(tactile.proxy.websocket(tenant.host))
             assert "Success=1" in tactile.haproxy.command("reload")
         newest = stack.enter_context(tactile.proxy.websocket(tenant.host))
-        force_reload(tactile, tenant, nameserver, "outside")
+        force_reload()
         wait.equal(lambda: len(tactile.haproxy.processes().old_workers), MOST_OLD_WORKERS)
         tactile.wait_for_log('"level":"warn"', "worker")
         assert alive(newest)

@@ -35,5 +35,5 @@ class Nameserver:
                 response.set_rcode(dns.rcode.NXDOMAIN)
             elif question.rdtype == (dns.rdatatype.AAAA if ":" in address else dns.rdatatype.A):
                 response.answer.append(dns.rrset.from_text(question.name, 1, "IN", question.rdtype, address))
-            self._socket.sendto(response.to_wire(), client)
             self.asked.add(name)
+            self._socket.sendto(response.to_wire(), client)

@@ -1,12 +1,15 @@
 """Child processes that log to a file and end with their parent."""
 
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from harness import wait
+
+_ACCESS_LOG = re.compile(r"\S+:\d+ \[\d\d/")
 
 
 class Process:
@@ -35,7 +38,8 @@ class Process:
         return self._log.read_bytes()[self._log_start :].decode(errors="replace")
 
     def log_tail(self) -> str:
-        return "\n".join(self.log().splitlines()[-60:])
+        """Without HAProxy's access log, which would push out all else."""
+        return "\n".join([line for line in self.log().splitlines() if not _ACCESS_LOG.match(line)][-60:])
 
     def wait_until(self, condition: Callable[[], object], what: str, timeout: float = 60) -> None:
         """Fails with the end of the log, and at once if the process ends."""
