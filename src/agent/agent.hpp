@@ -31,7 +31,8 @@ struct Options {
 /// Keeps one HAProxy in step with the updates that it is given, on a thread of its own.
 class Agent {
  public:
-  /// Called on the agent's thread. An update that failed is answered again if HAProxy takes it later.
+  /// Called on the agent's thread. The last update is answered again whenever the agent has to start or
+  /// reload HAProxy by itself, and succeeds.
   using OnAck = std::function<void(const Ack&)>;
 
   /// Adopts an HAProxy that already runs in the directory. Fails if another agent works there.

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,16 +31,19 @@ Result<Finished> run(const Program& program, std::chrono::milliseconds timeout);
 /// A handle on a process that stays right when its id is reused. Dropping it leaves the process running.
 class Process {
  public:
-  /// In a session of its own, sharing only this process's standard output and error.
-  static Result<Process> start(const Program& program);
+  /// In a session of its own. Its standard output and error go to `output`, or without one, to this
+  /// process's. It inherits no other descriptor.
+  static Result<Process> start(const Program& program, const Descriptor& output = Descriptor());
   static Result<Process> find(int pid);
 
+  [[nodiscard]] int pid() const { return pid_; }
   void signal(int number) const;
-  /// Whether it ended within `timeout`.
-  [[nodiscard]] bool wait(std::chrono::milliseconds timeout) const;
+  /// Its status if it ends within `timeout`: as in Finished for a child, the first time, else 0.
+  std::optional<int> wait(std::chrono::milliseconds timeout);
 
  private:
-  explicit Process(Descriptor handle) : handle_(std::move(handle)) {}
+  Process(int pid, Descriptor handle) : pid_(pid), handle_(std::move(handle)) {}
+  int pid_;
   Descriptor handle_;
 };
 

@@ -31,8 +31,11 @@ class Descriptor {
   int number_;
 };
 
-/// The failure of the system call just made: "<action>: <errno's text>".
-tl::unexpected<Error> fail_system(std::string_view action);
+/// The milliseconds left until `deadline`, as poll(2) takes them.
+int poll_timeout(std::chrono::steady_clock::time_point deadline);
+
+/// The failure of the system call just made: "cannot <action> <subject>: <errno's text>".
+tl::unexpected<Error> fail_system(std::string_view action, std::string_view subject);
 
 /// A blocking client of a Unix stream socket.
 class UnixSocket {
@@ -45,8 +48,6 @@ class UnixSocket {
   Result<std::string> exchange(std::string_view request, std::chrono::milliseconds timeout,
                                const std::function<bool(std::string_view)>& complete = {});
 
-  /// The process that listens; 0 if it is in another pid namespace.
-  [[nodiscard]] int peer_pid() const;
   [[nodiscard]] int descriptor() const { return socket_.get(); }
 
  private:

@@ -1,0 +1,246 @@
+#include "agent/applier.hpp"
+
+#include <thread>
+
+#include "core/log.hpp"
+
+namespace tactile::agent {
+namespace {
+
+using std::chrono::milliseconds;
+using Outcome = Ack::Outcome;
+
+constexpr milliseconds kWatchInterval{1000};
+constexpr milliseconds kMasterTimeout{500};
+constexpr milliseconds kShortestRetry{25};
+constexpr milliseconds kLongestRetry{5000};
+constexpr std::chrono::seconds kStartTimeout{120};
+constexpr std::chrono::seconds kReconnectTimeout{5};
+constexpr std::chrono::minutes kBindFailureMemory{5};
+
+/// A connection to the master's current worker. Just after a reload, the old one may still answer.
+Result<haproxy::Runtime> connect_to_current(const std::filesystem::path& directory) {
+  const auto workers = haproxy::list_workers(directory, kMasterTimeout);
+  if (!workers) return fail(workers.error());
+  auto runtime = haproxy::Runtime::connect(directory);
+  if (runtime && runtime->pid() != workers->current) return fail("an old worker answers the runtime socket");
+  return runtime;
+}
+
+}  // namespace
+
+Applier::Applier(Options options, Directory directory)
+    : options_(std::move(options)), directory_(std::move(directory)) {
+  if (options_.haproxy) supervisor_.emplace(*options_.haproxy, directory_.path());
+}
+
+Result<std::unique_ptr<Applier>> Applier::open(Options options) {
+  auto directory = Directory::lock(options.directory);
+  if (!directory) return fail(directory.error());
+  auto files = directory->read();
+  if (!files) return fail(files.error());
+  std::unique_ptr<Applier> applier(new Applier(std::move(options), std::move(*directory)));
+  applier->model_.apply(std::move(*files));
+  applier->model_.commit();
+  applier->adopt();
+  return applier;
+}
+
+void Applier::adopt() {
+  if (supervisor_ && !supervisor_->is_running()) return;
+  auto runtime = connect_to_current(directory_.path());
+  if (!runtime && !supervisor_) return;
+  has_good_text_ = model_.faults().empty();
+  unknown_because_ = "the HAProxy that was already running may differ from its files";
+  if (!runtime || !has_good_text_) return;
+  if (auto running = directory_.read_seal(runtime->pid())) {
+    worker_.emplace(std::move(*runtime), std::move(*running), options_.grace_period);
+    watch_at_ = Clock::now();
+  }
+}
+
+Ack Applier::apply(FileDelta files, bool snapshot) {
+  if (snapshot) {
+    for (auto& [path, edit] : files) edit.reset = true;
+    for (const auto& [path, chunks] : model_.files().files())
+      files.try_emplace(path, FileEdit{.exists = false});
+  } else if (failed_) {
+    model_.apply(std::move(*failed_));
+  }
+  failed_.reset();
+  model_.apply(std::move(files));
+  directory_.outdate(model_.undo());
+
+  auto ack = take_effect();
+  if (ack) {
+    model_.commit();
+    has_good_text_ = accepted_any_ = true;
+    save_later();
+    // The files were just written, so all that is left is the seal.
+    if (ack->outcome != Outcome::applied) save_at_ = Clock::now();
+  } else {
+    fall_back();
+    ack = Ack{.outcome = Outcome::failed, .reason = ack.error().message};
+  }
+  if (!worker_) {
+    retry_delay_ = std::clamp(2 * retry_delay_, kShortestRetry, kLongestRetry);
+    watch_at_ = Clock::now() + retry_delay_;
+  }
+  ack->old_workers = old_workers_;
+  return *ack;
+}
+
+Result<Ack> Applier::take_effect() {
+  if (const auto faults = model_.faults(); !faults.empty()) {
+    return fail("the text has a fault: {}", faults.front().message);
+  }
+  if (!worker_) return load(unknown_because_);
+  haproxy::Plan plan = haproxy::plan(model_, worker_->running(), worker_->runtime().version());
+  if (!plan.reload_reason.empty()) return load(plan.reload_reason);
+
+  Ack ack{.outcome = Outcome::applied};
+  for (const haproxy::Batch& batch : plan.batches) ack.commands += batch.size();
+  if (ack.commands > 0) {
+    if (auto broken = directory_.break_seal(); !broken) return fail(broken.error());
+  }
+  if (auto followed = worker_->follow(std::move(plan)); !followed) {
+    lose_worker(followed.error().message);
+    return load(unknown_because_);
+  }
+  return ack;
+}
+
+std::string Applier::changed_listeners() const {
+  std::string binds;
+  for (const auto& [id, before] : model_.config().before().sections) {
+    const haproxy::Section& section = model_.config().section(id);
+    if (section.summary == before) continue;
+    for (const auto& [place, directive] : section.lines) {
+      if (haproxy::one_of(directive.words()[0], {"bind", "stats"})) binds += directive.packed();
+    }
+  }
+  return binds;
+}
+
+/// Has HAProxy load the model's text. If it refuses, `worker_` stays as it was.
+Result<Ack> Applier::load(std::string reason) {
+  const std::string listeners = changed_listeners();
+  if (bind_failure_ && !listeners.empty() && bind_failure_->listeners == listeners &&
+      Clock::now() < bind_failure_->until) {
+    return fail("{}", bind_failure_->reason);
+  }
+  if (auto broken = directory_.break_seal(); !broken) return fail(broken.error());
+  if (auto written = directory_.write(model_.files()); !written) return fail(written.error());
+
+  const bool starts = supervisor_ && !supervisor_->is_running();
+  if (starts) {
+    if (auto started = supervisor_->start(); !started) return fail(started.error());
+  } else if (const auto refusal = haproxy::reload(directory_.path()); !refusal) {
+    lose_worker(refusal.error().message);
+    return fail(refusal.error());
+  } else if (!refusal->empty()) {
+    const std::string message = fmt::format("HAProxy refused to reload: {:.2000}", *refusal);
+    if (haproxy::contains(*refusal, "cannot bind")) {
+      bind_failure_ = {listeners, message, Clock::now() + kBindFailureMemory};
+    }
+    return fail("{}", message);
+  }
+  Ack ack{.outcome = starts ? Outcome::started : Outcome::reloaded, .reason = std::move(reason)};
+  if (auto connected = connect(starts); !connected) return fail(connected.error());
+  return ack;
+}
+
+Result<> Applier::connect(bool starts) {
+  worker_.reset();
+  const auto deadline = Clock::now() + (starts ? kStartTimeout : kReconnectTimeout);
+  // HAProxy gives no sign of when its sockets are ready.
+  for (;; std::this_thread::sleep_for(milliseconds(2))) {
+    auto runtime = connect_to_current(directory_.path());
+    if (runtime) {
+      worker_.emplace(std::move(*runtime), haproxy::freshly_loaded(model_), options_.grace_period);
+      retry_delay_ = {};
+      watch_workers();
+      return {};
+    }
+    if (supervisor_ && !supervisor_->is_running()) {
+      return fail("HAProxy exited as it started; its alerts are on standard error");
+    }
+    if (Clock::now() > deadline) return fail(runtime.error());
+  }
+}
+
+void Applier::fall_back() {
+  failed_ = model_.changes();
+  directory_.outdate(model_.undo());
+  model_.revert();
+  // With nothing to go back to, the files stay for whoever starts HAProxy.
+  if (!has_good_text_) return;
+  if (!worker_) {
+    const auto loaded = load(unknown_because_);
+    if (!loaded) log::error("HAProxy did not load the last good files", {{"error", loaded.error().message}});
+  }
+  save();
+}
+
+void Applier::lose_worker(const std::string& reason) {
+  if (!worker_) return;
+  worker_.reset();
+  unknown_because_ = reason;
+  watch_at_ = accepted_any_ || failed_ ? Clock::now() : Clock::time_point::max();
+}
+
+void Applier::save_later() { save_at_ = std::min(save_at_, Clock::now() + options_.write_delay); }
+
+void Applier::save() {
+  save_at_ = Clock::time_point::max();
+  auto saved = directory_.write(model_.files());
+  if (saved && worker_) saved = directory_.seal(worker_->runtime().pid(), worker_->running());
+  if (saved) return;
+  log::error("cannot save HAProxy's files", {{"error", saved.error().message}});
+  save_at_ = Clock::now() + kLongestRetry;
+}
+
+void Applier::watch_workers() {
+  watch_at_ = Clock::now() + kWatchInterval;
+  const auto workers = haproxy::list_workers(directory_.path(), kMasterTimeout);
+  if (!workers) return;
+  if (workers->current != worker_->runtime().pid()) return lose_worker("something else reloaded HAProxy");
+  old_workers_ = workers->old.size();
+  for (auto oldest = workers->old.begin(); supervisor_ && old_workers_ > options_.max_old_workers; ++oldest) {
+    log::warn("ending an old HAProxy worker with its connections",
+              {{"pid", *oldest}, {"old_workers", old_workers_}});
+    Supervisor::end_worker(*oldest);
+    --old_workers_;
+  }
+}
+
+Clock::time_point Applier::next_due() const {
+  return std::min({save_at_, watch_at_, worker_ ? worker_->next_removal() : Clock::time_point::max()});
+}
+
+std::optional<Ack> Applier::maintain() {
+  const auto now = Clock::now();
+  if (worker_ && now >= worker_->next_removal()) {
+    auto removed = directory_.break_seal();
+    if (removed) removed = worker_->remove_leftovers(now);
+    if (!removed) lose_worker(removed.error().message);
+    save_later();
+  } else if (now >= save_at_) {
+    save();
+  } else if (now >= watch_at_ && worker_) {
+    watch_workers();
+  } else if (now >= watch_at_) {
+    Ack ack = apply({}, false);
+    if (ack.outcome != Outcome::failed) return ack;
+    if (!worker_) log::warn("HAProxy is not in step", {{"error", ack.reason}});
+  }
+  return std::nullopt;
+}
+
+void Applier::stop() {
+  if (has_good_text_) save();
+  worker_.reset();
+  if (supervisor_) supervisor_->stop(options_.stop_timeout);
+}
+
+}  // namespace tactile::agent

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "agent/agent.hpp"
+#include "agent/directory.hpp"
+#include "agent/supervisor.hpp"
+#include "agent/worker.hpp"
+#include "haproxy/model.hpp"
+
+namespace tactile::agent {
+
+/// Brings HAProxy and its files to the text that it is given. Blocks; one thread at a time.
+///
+/// Between calls, the model holds the last good text, and a change that failed is kept aside.
+/// The Acks that it returns have no term or number.
+class Applier {
+ public:
+  static Result<std::unique_ptr<Applier>> open(Options options);
+
+  Ack apply(FileDelta files, bool snapshot);
+  /// Does what is due: removals, writing, and watching over HAProxy. Returns an Ack if it had to load it
+  /// again.
+  std::optional<Ack> maintain();
+  [[nodiscard]] Clock::time_point next_due() const;
+  /// Becomes readable when the worker goes away; then call `lose_worker`. Negative if there is none.
+  [[nodiscard]] int worker_descriptor() const { return worker_ ? worker_->runtime().descriptor() : -1; }
+  void lose_worker(const std::string& reason);
+  void stop();
+
+  [[nodiscard]] bool in_step() const { return worker_ && accepted_any_; }
+
+ private:
+  /// A reload that failed for an address makes HAProxy refuse connections for seconds, so it isn't repeated.
+  struct BindFailure {
+    std::string listeners;
+    std::string reason;
+    Clock::time_point until;
+  };
+
+  Applier(Options options, Directory directory);
+  void adopt();
+  Result<Ack> take_effect();
+  Result<Ack> load(std::string reason);
+  Result<> connect(bool starts);
+  void fall_back();
+  void save();
+  void save_later();
+  void watch_workers();
+  [[nodiscard]] std::string changed_listeners() const;
+
+  Options options_;
+  Directory directory_;
+  std::optional<Supervisor> supervisor_;
+  haproxy::Model model_{haproxy::Model::KeyPairs::trust};
+  /// From the model's text to the one that failed.
+  std::optional<FileDelta> failed_;
+  std::optional<BindFailure> bind_failure_;
+  bool has_good_text_ = false;
+  bool accepted_any_ = false;
+
+  /// None while it isn't known what HAProxy runs, for `unknown_because_`.
+  std::optional<Worker> worker_;
+  std::string unknown_because_ = "the first configuration";
+  std::size_t old_workers_ = 0;
+
+  Clock::time_point save_at_ = Clock::time_point::max();
+  /// When to look at the workers, or without one, to try again.
+  Clock::time_point watch_at_ = Clock::time_point::max();
+  std::chrono::milliseconds retry_delay_{0};
+};
+
+}  // namespace tactile::agent

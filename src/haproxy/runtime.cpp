@@ -1,0 +1,153 @@
+#include "haproxy/runtime.hpp"
+
+#include <map>
+
+#include "haproxy/layout.hpp"
+#include "haproxy/text.hpp"
+
+namespace tactile::haproxy {
+namespace {
+
+constexpr std::string_view kPrompt = "\n> ";
+constexpr std::chrono::seconds kCommandTimeout{20};
+constexpr std::chrono::seconds kReloadTimeout{120};
+constexpr std::size_t kMaxAlerts = 100;
+
+std::string_view trim_reply(std::string_view reply) {
+  while (reply.starts_with("+ ")) reply.remove_prefix(2);  // Before 3.2, a prompt for each line of payload.
+  while (reply.ends_with('\n')) reply.remove_suffix(1);
+  return reply;
+}
+
+/// The rest of the line after `label`.
+std::string_view field(std::string_view text, std::string_view label) {
+  const std::size_t at = text.find(label);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + label.size());
+  return text.substr(0, text.find('\n'));
+}
+
+/// The verb and what it acts on. Values and payloads may be secret.
+std::string summary(const Command& command) {
+  const auto words = split(command.text, " \n");
+  const Words shown(words.begin(), words.begin() + std::min(std::ssize(words), words[1] == "ssl" ? 4L : 3L));
+  return join(shown, ' ');
+}
+
+}  // namespace
+
+Result<Runtime> Runtime::connect(const std::filesystem::path& directory) {
+  auto socket = net::UnixSocket::connect(directory / kRuntimeSocket);
+  if (!socket) return fail(socket.error());
+  Runtime runtime(std::move(*socket));
+  // Until it has answered `prompt`, HAProxy may close the connection after one line.
+  auto replies = runtime.ask({{"prompt"}});
+  if (replies) replies = runtime.ask({{"set timeout cli 2000000"}, {"show info"}});
+  if (!replies) return fail(replies.error());
+  const auto version = Version::parse(field(replies->back(), "\nVersion: "));
+  if (!version) return fail(version.error());
+  runtime.version_ = *version;
+  runtime.pid_ = to_number(field(replies->back(), "\nPid: ")).value_or(0);
+  return runtime;
+}
+
+Result<std::vector<std::string>> Runtime::ask(const Batch& batch) {
+  std::vector<std::string> replies;
+  if (batch.empty()) return replies;
+  std::string request;
+  for (const Command& command : batch) request.append(command.text) += '\n';
+  std::size_t taken = 0;
+  const auto received = socket_.exchange(request, kCommandTimeout, [&](std::string_view text) {
+    for (std::size_t end = 0; (end = text.find(kPrompt, taken)) != std::string_view::npos;) {
+      replies.emplace_back(trim_reply(text.substr(taken, end - taken)));
+      taken = end + kPrompt.size();
+    }
+    return replies.size() >= batch.size();
+  });
+  if (!received) return fail(received.error().within("HAProxy's runtime API"));
+  if (replies.size() > batch.size())
+    return fail("HAProxy's runtime API gave more replies than were asked for");
+  return replies;
+}
+
+Result<> Runtime::run(std::vector<Batch> batches) {
+  std::map<std::string, std::string> versions;
+  for (Batch& batch : batches) {
+    for (Command& command : batch) {
+      if (const auto version = versions.find(command.prepared_map); version != versions.end()) {
+        command.text.replace(command.text.find(Command::kVersion), Command::kVersion.size(), version->second);
+      }
+    }
+    const auto replies = ask(batch);
+    if (!replies) return fail(replies.error());
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const Command& command = batch[i];
+      std::string reply = (*replies)[i];
+      if (!succeeded(command, reply)) {
+        std::ranges::replace(reply, '\n', ' ');
+        return fail("HAProxy refused `{}`: {:.300}", summary(command), reply);
+      }
+      if (!command.prepared_map.empty()) {
+        versions.try_emplace(command.prepared_map, fmt::format("@{}", field(reply, command.success)));
+      }
+    }
+  }
+  return {};
+}
+
+bool succeeded(const Command& command, std::string_view reply) {
+  if (command.success.empty()) return reply.empty();
+  return command.success == Command::kAnyReply || contains(reply, command.success);
+}
+
+Result<Workers> list_workers(const std::filesystem::path& directory, std::chrono::milliseconds timeout) {
+  auto socket = net::UnixSocket::connect(directory / kMasterSocket);
+  if (!socket) return fail(socket.error());
+  const auto table =
+      socket->exchange("show proc\n", timeout, [](std::string_view text) { return text.ends_with("\n\n"); });
+  if (!table) return fail(table.error().within("HAProxy's master"));
+  Workers workers;
+  std::multimap<int, int, std::greater<>> old_by_age;
+  std::string_view heading;
+  for (const std::string_view line : split(*table, "\n")) {
+    const auto columns = split(line, " ");
+    if (line.starts_with('#')) heading = line;
+    if (columns.size() < 3 || columns[1] != "worker") continue;
+    const int pid = to_number(columns[0]).value_or(0);
+    if (heading == "# workers") workers.current = pid;
+    if (heading == "# old workers") old_by_age.emplace(to_number(columns[2]).value_or(0), pid);
+  }
+  if (workers.current == 0) return fail("HAProxy's master has no worker");
+  for (const auto& [reloads, pid] : old_by_age) workers.old.push_back(pid);
+  return workers;
+}
+
+Result<std::string> reload(const std::filesystem::path& directory) {
+  auto socket = net::UnixSocket::connect(directory / kMasterSocket);
+  if (!socket) return fail(socket.error());
+  const auto reply = socket->exchange("reload\n", kReloadTimeout);
+  if (!reply) return fail(reply.error().within("HAProxy's master"));
+  if (reply->starts_with("Success=1")) return std::string();
+  if (!reply->starts_with("Success=0")) return fail("HAProxy's master did not say how the reload went");
+  const std::string alerts = join(alerts_in(*reply), ' ');
+  return alerts.empty() ? "it gave no reason" : alerts;
+}
+
+std::vector<std::string> alerts_in(std::string_view output) {
+  std::vector<std::string> alerts;
+  bool in_alert = false;
+  for (std::string_view line : split(output, "\n")) {
+    if (line.starts_with("   | ")) {
+      if (in_alert) alerts.back() += line.substr(4);
+      continue;
+    }
+    in_alert = line.starts_with("[ALERT]") && !contains(line, "Error(s) found in configuration file") &&
+               !contains(line, "Fatal errors found in configuration") && alerts.size() < kMaxAlerts;
+    if (!in_alert) continue;
+    if (contains(line, ") : ")) line = field(line, ") : ");
+    alerts.emplace_back(line.starts_with("config : ") ? field(line, " : ") : line);
+  }
+  return alerts;
+}
+
+}  // namespace tactile::haproxy
