@@ -18,9 +18,32 @@ constexpr std::size_t kDepthLimit = 256;
 constexpr std::size_t kAliasAllowance = 100'000;
 /// A long scalar counts as one node for each of these.
 constexpr std::size_t kBytesPerNode = 64;
+constexpr std::string_view kNoBreakSpace = "; a no-break space (U+00A0) stands where a space should";
 
 std::string_view view(const yaml_char_t* text) {
   return text == nullptr ? std::string_view() : reinterpret_cast<const char*>(text);
+}
+
+/// It looks like a space, but YAML reads it as part of a word.
+bool has_stray_no_break_space(std::string_view text) {
+  return text.starts_with("\u00A0") || text.find(":\u00A0") != std::string_view::npos;
+}
+
+/// Drops the first `count` lines of `text`.
+void skip_lines(std::string_view& text, std::size_t count) {
+  for (; count > 0 && !text.empty(); --count)
+    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+}
+
+/// A cause of a syntax error on `line` that libyaml doesn't name and that is hard to see.
+std::string_view hidden_cause(std::string_view text, std::size_t line) {
+  skip_lines(text, line == 0 ? 0 : line - 1);
+  const std::string_view previous = text.substr(0, text.find('\n'));
+  skip_lines(text, line == 0 ? 0 : 1);
+  text = text.substr(0, text.find('\n'));
+  if (text.find('\t') < text.find_first_not_of(" \t")) return "; indent with spaces, not tabs";
+  if (text.starts_with("```")) return "; remove the Markdown fence";
+  return has_stray_no_break_space(text) || has_stray_no_break_space(previous) ? kNoBreakSpace : "";
 }
 
 struct Node {
@@ -96,7 +119,12 @@ class Parser {
 
   bool advance() {
     yaml_event_delete(&event_);
-    if (yaml_parser_parse(&parser_, &event_) != 0) return true;
+    if (yaml_parser_parse(&parser_, &event_) != 0) {
+      const bool misread = event_.type == YAML_SCALAR_EVENT &&
+                           event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                           has_stray_no_break_space(scalar_text());
+      return !misread || refuse(here(), fmt::format("invalid YAML{}", kNoBreakSpace));
+    }
     if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
     if (parser_.error == YAML_READER_ERROR) {
       const int line = line_of(std::ranges::count(text_.substr(0, parser_.problem_offset), '\n'));
@@ -106,6 +134,7 @@ class Parser {
     if (parser_.context != nullptr) {
       message += fmt::format(" ({} from line {})", parser_.context, line_of(parser_.context_mark.line));
     }
+    message += hidden_cause(text_, parser_.problem_mark.line);
     return refuse(at(parser_.problem_mark.line, parser_.problem_mark.column), std::move(message));
   }
 
@@ -203,9 +232,7 @@ class Parser {
 
   /// The leading spaces of a line, which libyaml doesn't report. Lines are asked for in order.
   std::size_t indentation(std::size_t line) {
-    for (; scanned_lines_ < line && !unscanned_.empty(); ++scanned_lines_) {
-      unscanned_.remove_prefix(std::min(unscanned_.find('\n'), unscanned_.size() - 1) + 1);
-    }
+    skip_lines(unscanned_, line - std::min(line, std::exchange(scanned_lines_, line)));
     static constexpr std::string_view kSpaceInUtf8Or16(" \0", 2);
     return std::ranges::count(unscanned_.substr(0, unscanned_.find_first_not_of(kSpaceInUtf8Or16)), ' ');
   }

@@ -13,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kListSuffix = "List";
+constexpr const char* kStandardInput = "<stdin>";
 
 bool is_list(const Value& object) {
   return object["kind"].as_string().ends_with(kListSuffix) &&
@@ -23,6 +24,7 @@ class Reader {
  public:
   std::vector<Manifest> manifests;
   Errors errors;
+  std::size_t documents_read = 0;
 
   void add_text(std::string_view text, const std::string& name) {
     auto documents = parse_yaml(text, name);
@@ -31,6 +33,7 @@ class Reader {
       documents = parse_yaml(text, name, true);
     }
     if (!documents) return errors.push_back(documents.error());
+    documents_read += documents->size();
     for (const YamlDocument& document : *documents) add_object(document.value, document.place);
   }
 
@@ -53,10 +56,7 @@ class Reader {
         files.push_back(at->path());
       }
     }
-    if (error || files.empty()) {
-      const std::string cause = error ? error.message() : "it has no .yaml, .yml or .json manifests";
-      return errors.push_back({fmt::format("cannot read {}: {}", folder.string(), cause)});
-    }
+    if (error) return errors.push_back({fmt::format("cannot read {}: {}", folder.string(), error.message())});
     std::ranges::sort(files);
     for (const fs::path& file : files) add_file(file);
   }
@@ -89,15 +89,20 @@ Result<std::vector<Manifest>, Errors> read_manifests(const std::vector<std::stri
                                                      const fs::path& config_file) {
   Reader reader;
   for (const std::string& path : paths) {
+    const std::size_t before = reader.documents_read + reader.errors.size();
     std::error_code unreadable;  // Reading the file will say so.
     if (path == "-") {
       std::ostringstream text;
       text << std::cin.rdbuf();
-      reader.add_text(text.view(), "<stdin>");
+      reader.add_text(text.view(), kStandardInput);
     } else if (fs::is_directory(path, unreadable)) {
       reader.add_folder(path, config_file);
     } else {
       reader.add_file(path);
+    }
+    // Most likely whatever should have made it has failed.
+    if (reader.documents_read + reader.errors.size() == before) {
+      reader.errors.push_back({"there are no manifests in it", {path == "-" ? kStandardInput : path}});
     }
   }
   if (!reader.errors.empty()) return fail(std::move(reader.errors));

@@ -81,7 +81,8 @@ TEST_F(Manifests, AnObjectGivenTwiceNamesBothPlaces) {
 }
 
 TEST_F(Manifests, EveryBadFileIsReported) {
-  EXPECT_THAT(listed(), ElementsAre(HasSubstr("no .yaml, .yml or .json")));
+  folder.write("blank.yaml", "# nothing\n");
+  EXPECT_THAT(listed(), ElementsAre(folder.path() + ": there are no manifests in it"));
   folder.write("a.yaml", "a: [");
   folder.write("b.yaml", "kind: Service");
   EXPECT_THAT(listed(), ElementsAre(testing::AllOf(HasSubstr("a.yaml:2:1: invalid YAML"),

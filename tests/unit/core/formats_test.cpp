@@ -118,6 +118,15 @@ TEST(Yaml, ErrorsNameThePlace) {
   EXPECT_THAT(yaml_error("a: .inf"), StartsWith("f:1:4: Kubernetes has no number"));
 }
 
+TEST(Yaml, ErrorsNameCharactersThatAreHardToSee) {
+  EXPECT_THAT(yaml_error("a:\n\tb: 1"), HasSubstr("not tabs"));
+  EXPECT_THAT(yaml_error("```yaml\na: 1"), HasSubstr("Markdown fence"));
+  for (const char* text : {"a:\n  b:\u00A0x", "a:\u00A0x\nb: 1", "a:\n\u00A0\u00A0b: 1"}) {
+    EXPECT_THAT(yaml_error(text), HasSubstr("no-break space")) << text;
+  }
+  EXPECT_EQ(yaml("[10\u00A0km, 'a:\u00A0b']"), Value::list({"10\u00A0km", "a:\u00A0b"}));
+}
+
 TEST(Yaml, AliasesAndDepthHaveBudgets) {
   std::string laughs = "a0: &a0 x\n";
   for (int i = 1; i < 30; ++i) laughs += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}]\n", i, i - 1);
