@@ -89,6 +89,7 @@ void Watcher::send() {
   auto& watching = std::get<Watching>(state_);
   watching.partial_line.clear();
   watching.opened = net::Clock::now();
+  ++watching.requests;
   call_ = client_.send(
       request(), [this, &watching](const auto& end) { end ? on_stream_end(watching) : retry(end.error()); },
       [this, &watching](std::string_view bytes) { on_stream(watching, bytes); });
@@ -165,7 +166,12 @@ void Watcher::on_stream_end(const Watching& watching) {
 void Watcher::retry(const ApiError& error) {
   call_.reset();
   on_error_(error);
-  if (error.needs_fresh_list) state_ = Listing{};
+  if (error.needs_fresh_list) {
+    // After an outage the server is back, so list soon. One that refuses a fresh list's version isn't well.
+    const auto* watching = std::get_if<Watching>(&state_);
+    if (watching != nullptr && watching->requests > 1) options_.backoff.reset();
+    state_ = Listing{};
+  }
   pause_.start(std::max<Backoff::Duration>(options_.backoff.next(), error.retry_after), [this] { send(); });
 }
 

@@ -48,6 +48,7 @@ class Watcher {
     /// The start of an event whose end has not arrived.
     std::string partial_line;
     net::Clock::time_point opened;
+    int requests = 0;
   };
 
   void send();

@@ -85,8 +85,6 @@ void Timer::cancel() {
   state_->timer.cancel();
 }
 
-bool Timer::pending() const { return state_->task != nullptr; }
-
 struct DescriptorWatch::State : std::enable_shared_from_this<State> {
   struct Direction {
     bool wanted = false;

@@ -67,7 +67,6 @@ class Timer {
   /// Replaces the pending task.
   void start(Clock::duration delay, Task task);
   void cancel();
-  [[nodiscard]] bool pending() const;
 
  private:
   struct State;

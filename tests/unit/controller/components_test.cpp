@@ -119,7 +119,7 @@ TEST_F(OnBus, AnOverdueSyncNamesTheResourceAndKeepsWaiting) {
 struct Writers : OnBus {
   void served(std::string_view name, render::Effects effects) {
     effects.object = object(name);
-    publish(DeploymentCompletedEvent{{{{"pods", store::ObjectKey::of(effects.object)}, std::move(effects)}}});
+    publish(DeploymentCompletedEvent{{{{"pods", store::ObjectKey::of(effects.object)}, effects}}});
   }
 
   Value next_write(int status = 200, const Value& answer = Value::map()) {

@@ -43,7 +43,7 @@ TEST(EventLoop, ATimerThatHasExpiredCanStillBeCalledOff) {
   });
   for (Timer* timer : {&cancelled, &replaced, &*destroyed})
     timer->start(0s, [&] { ran.emplace_back("stale"); });
-  run_until(loop, [&] { return !replaced.pending(); });
+  run_until(loop, [&] { return !ran.empty(); });
   EXPECT_THAT(ran, ElementsAre("replacement"));
 }
 
