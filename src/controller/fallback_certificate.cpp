@@ -14,9 +14,9 @@ Result<std::string> fallback_certificate(const std::filesystem::path& directory)
   }
   const auto kept = read_file(file);
   if (!kept) return fail(kept.error());
-  auto pem = normalize_key_pair(*kept);
-  if (!pem) return fail_at({file}, "{}; delete the file to get a new one", pem.error().message);
-  return pem;
+  const auto pair = normalize_key_pair(*kept);
+  if (!pair) return fail_at({file}, "{}; delete the file to get a new one", pair.error().message);
+  return pair->pem;
 }
 
 }  // namespace tactile::controller

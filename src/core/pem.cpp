@@ -199,7 +199,7 @@ void order_chain(std::vector<Certificate>& chain) {
   }
 }
 
-Result<std::string> normalize(std::string_view pem) {
+Result<KeyPair> normalize(std::string_view pem) {
   auto contents = read_blocks(pem);
   if (!contents) return fail(contents.error());
   auto& [chain, keys] = *contents;
@@ -212,7 +212,7 @@ Result<std::string> normalize(std::string_view pem) {
       order_chain(chain);
       std::string text;
       for (const Certificate& certificate : chain) text += to_pem("CERTIFICATE", certificate.der);
-      return text + key.pem;
+      return KeyPair{text + key.pem, EVP_PKEY_get0_type_name(key.key.get())};
     }
   }
   return fail("the private key doesn't match the certificate");
@@ -220,7 +220,7 @@ Result<std::string> normalize(std::string_view pem) {
 
 }  // namespace
 
-Result<std::string> normalize_key_pair(std::string_view pem) {
+Result<KeyPair> normalize_key_pair(std::string_view pem) {
   auto normalized = normalize(pem);
   ERR_clear_error();  // What is left in the thread's queue would be blamed on its next TLS call.
   return normalized;

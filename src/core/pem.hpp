@@ -7,10 +7,16 @@
 
 namespace tactile {
 
+struct KeyPair {
+  std::string pem;
+  /// As OpenSSL names it, such as "RSA" or "EC".
+  std::string algorithm;
+};
+
 /// Reads the certificates and the private key in `pem`, however their lines were saved, checks that
 /// HAProxy could serve them, and writes them afresh: the key's certificate, its chain, the key.
 /// An error never quotes the input.
-Result<std::string> normalize_key_pair(std::string_view pem);
+Result<KeyPair> normalize_key_pair(std::string_view pem);
 
 /// A new self-signed P-256 certificate and its key, as one PEM text.
 Result<std::string> generate_self_signed(std::string_view common_name);

@@ -18,12 +18,12 @@ Value quote_filter(Machine& /*machine*/, const Value& input, const Arguments& ar
   return quote(jinja::to_text(input), LogFormat);
 }
 
-/// Gives `{pem}` or `{error}`, so that a template can leave one bad pair out and carry on.
+/// Gives `{pem, algorithm}` or `{error}`, so that a template can leave one bad pair out and carry on.
 Value key_pair(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
   arguments.expect_none();
-  const auto pem = normalize_key_pair(jinja::to_text(input).as_string());
-  return pem ? Value::map({{"pem", jinja::derive_text(input, *pem)}})
-             : Value::map({{"error", pem.error().message}});
+  const auto pair = normalize_key_pair(jinja::to_text(input).as_string());
+  if (!pair) return Value::map({{"error", pair.error().message}});
+  return Value::map({{"pem", jinja::derive_text(input, pair->pem)}, {"algorithm", pair->algorithm}});
 }
 
 /// Spells a path as a request's is spelled once `normalize-uri` has seen to its percent signs and slashes.

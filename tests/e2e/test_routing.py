@@ -97,6 +97,7 @@ def test_matching_uses_the_normalised_path(proxy, tenant):
     tenant.ingress("web", rule(tenant.host, path("/", "public"), path("/public", "public"), path("/admin", "admin")))
     detours = ["/public/../admin", "/public/%2e%2e/admin", "/../admin", "//admin", "/./admin", "/%61dmin", "/admin//x"]
     proxy.wait_for(on(tenant.host, dict.fromkeys(detours, admin) | {"/admin/../public": public}))
+    proxy.wait_for(on(tenant.host, {"/%61dmin?share=100%": admin, "/%zz/../admin": 400}))
 
 
 def test_the_port_and_case_of_the_host_do_not_matter(proxy, tenant):

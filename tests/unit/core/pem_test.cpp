@@ -86,7 +86,7 @@ TEST_F(Pem, HoweverItWasSavedGivesTheSameText) {
        {clean, replaced(clean, "\n", "\r\n"), replaced(clean, "\n", " \t\n\n  "), replaced(clean, "\n", ""),
         "\xEF\xBB\xBF" + replaced(clean, "-----BEGIN", "Bag Attributes\n-----\n-----BEGIN") + "the end",
         parameters + key + root_certificate + middle_certificate + leaf, clean + clean}) {
-    EXPECT_EQ(must(normalize_key_pair(text)), clean) << text;
+    EXPECT_EQ(must(normalize_key_pair(text)).pem, clean) << text;
   }
   EXPECT_TRUE(haproxy_loads(clean));
   EXPECT_EQ(ERR_peek_error(), 0U);
@@ -97,13 +97,14 @@ TEST_F(Pem, TakesEveryKindOfKeyWhateverItsLabel) {
     const std::string certificate = party.certified_by(root);
     for (const bool pkcs8 : {true, false}) {
       const std::string pair = certificate + party.private_key(pkcs8);
-      EXPECT_EQ(must(normalize_key_pair(pair)), pair);
-      EXPECT_EQ(must(normalize_key_pair(replaced(pair, "PRIVATE KEY", "ODD PRIVATE KEY"))), pair);
+      EXPECT_EQ(must(normalize_key_pair(pair)).pem, pair);
+      EXPECT_EQ(must(normalize_key_pair(replaced(pair, "PRIVATE KEY", "ODD PRIVATE KEY"))).pem, pair);
       EXPECT_TRUE(haproxy_loads(pair));
     }
   }
   const Party edwards{"ed", {EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"), EVP_PKEY_free}};
-  EXPECT_TRUE(haproxy_loads(must(normalize_key_pair(edwards.certified_by(root) + edwards.private_key()))));
+  EXPECT_TRUE(
+      haproxy_loads(must(normalize_key_pair(edwards.certified_by(root) + edwards.private_key())).pem));
 }
 
 TEST_F(Pem, RefusesIncompleteAndDamagedPairsWithoutQuotingThem) {
@@ -125,7 +126,7 @@ TEST_F(Pem, RefusesIncompleteAndDamagedPairsWithoutQuotingThem) {
     EXPECT_THAT(error_of(normalize_key_pair(leaf + site.private_key(pkcs8, EVP_aes_128_cbc()))),
                 HasSubstr("encrypted"));
   }
-  EXPECT_EQ(must(normalize_key_pair(clean)), clean);
+  EXPECT_EQ(must(normalize_key_pair(clean)).pem, clean);
 }
 
 TEST_F(Pem, RefusesTheSmallKeysThatHaproxyDoes) {
@@ -148,12 +149,12 @@ TEST_F(Pem, RefusesWeakSignaturesUnlessSelfSigned) {
        {middle.certified_by(root, EVP_sha1()), root.certified_by(namesake, EVP_sha1())}) {
     EXPECT_THAT(error_of(normalize_key_pair(leaf + link + key)), HasSubstr("block 2: its signature"));
   }
-  EXPECT_TRUE(haproxy_loads(must(normalize_key_pair(leaf + root.certified_by(root, EVP_sha1()) + key))));
+  EXPECT_TRUE(haproxy_loads(must(normalize_key_pair(leaf + root.certified_by(root, EVP_sha1()) + key)).pem));
 }
 
 TEST_F(Pem, GeneratesAPairThatHaproxyLoads) {
   const std::string pair = must(generate_self_signed("tactile"));
-  EXPECT_EQ(must(normalize_key_pair(pair)), pair);
+  EXPECT_EQ(must(normalize_key_pair(pair)).pem, pair);
   EXPECT_TRUE(haproxy_loads(pair));
   EXPECT_THAT(error_of(generate_self_signed(std::string(100, 'x'))), HasSubstr("too long"));
 }
