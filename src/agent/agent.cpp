@@ -59,8 +59,8 @@ class Agent::Loop {
     eventfd_t count = 0;
     if (watched[0].revents != 0) ::eventfd_read(wake_.get(), &count);
     if (watched[1].revents != 0) {
-      applier_->lose_worker("HAProxy's worker went away");
-      in_step_ = false;
+      applier_->reconnect();
+      in_step_ = applier_->in_step();
     }
   }
 

@@ -132,18 +132,22 @@ Result<Ack> Applier::load(std::string reason) {
   if (auto broken = directory_.break_seal(); !broken) return fail(broken.error());
   if (auto written = directory_.write(model_.files()); !written) return fail(written.error());
 
-  const bool starts = supervisor_ && !supervisor_->is_running();
-  if (starts) {
-    if (auto started = supervisor_->start(); !started) return fail(started.error());
-  } else if (const auto refusal = haproxy::reload(directory_.path()); !refusal) {
+  bool starts = supervisor_ && !supervisor_->is_running();
+  const Result<std::string> refusal = starts ? std::string() : haproxy::reload(directory_.path());
+  if (!refusal) {
     lose_worker(refusal.error().message);
-    return fail(refusal.error());
+    // A master whose worker has died takes a moment to follow it.
+    starts = supervisor_ && !supervisor_->is_running(kMasterTimeout);
+    if (!starts) return fail(refusal.error());
   } else if (!refusal->empty()) {
     const std::string message = fmt::format("HAProxy refused to reload: {:.2000}", *refusal);
     if (haproxy::contains(*refusal, "cannot bind")) {
       bind_failure_ = {listeners, message, Clock::now() + kBindFailureMemory};
     }
     return fail("{}", message);
+  }
+  if (starts) {
+    if (auto started = supervisor_->start(); !started) return fail(started.error());
   }
   Ack ack{.outcome = starts ? Outcome::started : Outcome::reloaded, .reason = std::move(reason)};
   if (auto connected = connect(starts); !connected) return fail(connected.error());
@@ -187,6 +191,12 @@ void Applier::lose_worker(const std::string& reason) {
   worker_.reset();
   unknown_because_ = reason;
   watch_at_ = accepted_any_ || failed_ ? Clock::now() : Clock::time_point::max();
+}
+
+void Applier::reconnect() {
+  auto runtime = haproxy::Runtime::connect(directory_.path());
+  if (runtime && runtime->pid() == worker_->runtime().pid()) return worker_->reconnect(std::move(*runtime));
+  lose_worker("HAProxy's worker went away");
 }
 
 void Applier::save_later() { save_at_ = std::min(save_at_, Clock::now() + options_.write_delay); }

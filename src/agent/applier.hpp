@@ -25,9 +25,9 @@ class Applier {
   /// again.
   std::optional<Ack> maintain();
   [[nodiscard]] Clock::time_point next_due() const;
-  /// Becomes readable when the worker goes away; then call `lose_worker`. Negative if there is none.
+  /// Becomes readable when the worker hangs up; then call `reconnect`. Negative if there is none.
   [[nodiscard]] int worker_descriptor() const { return worker_ ? worker_->runtime().descriptor() : -1; }
-  void lose_worker(const std::string& reason);
+  void reconnect();
   void stop();
 
   [[nodiscard]] bool in_step() const { return worker_ && accepted_any_; }
@@ -46,6 +46,7 @@ class Applier {
   Result<Ack> load(std::string reason);
   Result<> connect(bool starts);
   void fall_back();
+  void lose_worker(const std::string& reason);
   void save();
   void save_later();
   void watch_workers();

@@ -29,8 +29,8 @@ Supervisor::Supervisor(std::string binary, std::filesystem::path directory)
   }
 }
 
-bool Supervisor::is_running() {
-  if (master_ && master_->wait(std::chrono::milliseconds(0))) master_.reset();
+bool Supervisor::is_running(std::chrono::milliseconds patience) {
+  if (master_ && master_->wait(patience)) master_.reset();
   return master_.has_value();
 }
 
@@ -45,10 +45,10 @@ Result<> Supervisor::start() {
 }
 
 void Supervisor::stop(std::chrono::milliseconds timeout) {
+  if (!master_) return;
   for (const int signal : {SIGUSR1, SIGTERM, SIGKILL}) {
-    if (!master_) return;
     master_->signal(signal);
-    if (master_->wait(signal == SIGUSR1 ? timeout : std::chrono::seconds(2))) master_.reset();
+    if (!is_running(signal == SIGUSR1 ? timeout : std::chrono::seconds(2))) return;
   }
 }
 

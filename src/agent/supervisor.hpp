@@ -16,7 +16,8 @@ class Supervisor {
   /// Adopts the master that an earlier Supervisor left running there, if any.
   Supervisor(std::string binary, std::filesystem::path directory);
 
-  [[nodiscard]] bool is_running();
+  /// Waits up to `patience` for it to end.
+  [[nodiscard]] bool is_running(std::chrono::milliseconds patience = {});
   /// Returns once the process exists, which is before it serves.
   Result<> start();
   /// Lets connections finish for up to `timeout`.

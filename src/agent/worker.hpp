@@ -23,6 +23,8 @@ class Worker {
   [[nodiscard]] const haproxy::Runtime& runtime() const { return runtime_; }
   [[nodiscard]] const haproxy::Running& running() const { return running_; }
 
+  /// Takes a new connection to the same process.
+  void reconnect(haproxy::Runtime runtime) { runtime_ = std::move(runtime); }
   Result<> follow(haproxy::Plan plan);
   [[nodiscard]] Clock::time_point next_removal() const;
   /// Removes a few of the leftovers that are due, so that a change never waits long.

@@ -62,7 +62,8 @@ Result<Faults> check_in(const std::filesystem::path& scratch, const std::string&
     if (auto written = write_output(scratch, path, files.text(path)); !written) return fail(written.error());
   }
   net::Program program{config_arguments(), scratch};
-  program.arguments.insert(program.arguments.begin(), {binary, "-c"});
+  // Without -V, a `quiet` in the configuration would hide the alerts.
+  program.arguments.insert(program.arguments.begin(), {binary, "-c", "-V"});
   const auto finished = net::run(program, timeout);
   if (!finished) return fail(finished.error());
   Faults faults;

@@ -85,7 +85,7 @@ class ConfigIndex {
   void settle();
   bool summarize(Owner& owner);
   void summarize_backend(Section& section, const Defaults& defaults) const;
-  Defaults defaults_of(const Words& header, Place place, int depth);
+  Defaults defaults_of(const Words& header, Place place);
   [[nodiscard]] Faults faults_of(const SectionId& id) const;
 
   FileUses& uses_;

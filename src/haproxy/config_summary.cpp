@@ -10,11 +10,7 @@ namespace {
 using Kind = SectionId::Kind;
 
 /// Bounds a cycle of `from`, which is a fault anyway.
-constexpr int kMaxInheritance = 32;
-
-std::shared_ptr<const Profile> frozen_profile() {
-  return std::make_shared<const Profile>(Profile{.limit = Profile::Servers::frozen});
-}
+constexpr std::size_t kMaxInheritance = 32;
 
 void append_line(std::string& body, std::string_view packed) { body.append(packed).append("\0\n", 2); }
 
@@ -67,7 +63,7 @@ bool ConfigIndex::summarize(Owner& owner) {
 
   if (!section.headers.empty() && (id.kind == Kind::backend || id.kind == Kind::frontend)) {
     const Words header = section.lines.at(section.headers[0]).words();
-    const Defaults defaults = defaults_of(header, section.headers[0], 0);
+    const Defaults defaults = defaults_of(header, section.headers[0]);
     section.implicit_defaults = parent_of(header).empty();
     if (section.implicit_defaults) append_line(section.summary.body, std::to_string(defaults.digest));
     if (id.kind == Kind::backend) summarize_backend(section, defaults);
@@ -109,30 +105,41 @@ void ConfigIndex::summarize_backend(Section& section, const Defaults& defaults) 
   }
 }
 
-/// What the section with this header inherits.
-ConfigIndex::Defaults ConfigIndex::defaults_of(const Words& header, Place place, int depth) {
+/// What the proxy with this header inherits.
+ConfigIndex::Defaults ConfigIndex::defaults_of(const Words& header, Place place) {
+  const auto named = [&](std::string_view name) {
+    const Section& parent = section({Kind::defaults, std::string(name)});
+    return parent.headers.empty() ? defaults_headers_.end() : defaults_headers_.find(parent.headers[0]);
+  };
   auto source = defaults_headers_.lower_bound(place);
-  if (const std::string_view parent = parent_of(header); !parent.empty()) {
-    const Section& named = section({Kind::defaults, std::string(parent)});
-    if (named.headers.empty() || depth == kMaxInheritance) return {frozen_profile()};
-    source = defaults_headers_.find(named.headers[0]);
-  } else if (header[0] == "defaults" || source-- == defaults_headers_.begin()) {
-    return {std::make_shared<const Profile>()};
-  }
-  const auto& [start, owner] = *source;
-  if (owner->first.kind == Kind::conditional) return {frozen_profile()};
-  if (const auto cached = defaults_cache_.find(start); cached != defaults_cache_.end()) return cached->second;
+  if (parent_of(header).empty() && source == defaults_headers_.begin()) return {std::make_shared<Profile>()};
+  source = parent_of(header).empty() ? std::prev(source) : named(parent_of(header));
 
-  const std::map<Place, Directive>& lines = owner->second.lines;
-  auto line = lines.find(start);
-  Profile profile = *defaults_of(line->second.words(), start, depth + 1).profile;
-  profile.defaults = owner->first.name;
-  std::string body = line->second.packed();
-  for (++line; line != lines.end() && lines_.at(line->first).role != Role::header; ++line) {
-    profile.read(line->second.words(), line->second.conditional());
-    append_line(body, line->second.packed());
+  std::vector<std::pair<Place, Owner*>> chain;
+  while (true) {
+    if (source == defaults_headers_.end() || source->second->first.kind == Kind::conditional ||
+        chain.size() == kMaxInheritance) {
+      return {std::make_shared<Profile>(Profile{.limit = Profile::Servers::frozen})};
+    }
+    if (chain.empty() && defaults_cache_.contains(source->first)) return defaults_cache_[source->first];
+    chain.emplace_back(*source);
+    const Words words = source->second->second.lines.at(source->first).words();
+    if (parent_of(words).empty()) break;
+    source = named(parent_of(words));
   }
-  return defaults_cache_[start] = {std::make_shared<const Profile>(profile), std::hash<std::string>()(body)};
+
+  Profile profile{.defaults = chain[0].second->first.name};
+  std::string body;
+  for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
+    const std::map<Place, Directive>& lines = link->second->second.lines;
+    auto line = lines.find(link->first);
+    do {
+      profile.read(line->second.words(), line->second.conditional());
+      append_line(body, line->second.packed());
+    } while (++line != lines.end() && lines_.at(line->first).role != Role::header);
+  }
+  return defaults_cache_[chain[0].first] = {std::make_shared<Profile>(profile),
+                                            std::hash<std::string>()(body)};
 }
 
 Faults ConfigIndex::faults_of(const SectionId& id) const {

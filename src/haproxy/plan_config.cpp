@@ -97,7 +97,8 @@ void add_server(Draft& draft, const std::string& name, const Server& server) {
 bool is_adjustable(const Server& from, const Server& to, const Profile& profile) {
   const bool weight_is_free =
       to.unknown.empty() && !to.unchecked && profile.servers() == Profile::Servers::free;
-  return from.options == to.options && from.unknown == to.unknown &&
+  const bool state_is_known = !has_word(to.unknown, "disabled") && !has_word(to.unknown, "enabled");
+  return state_is_known && from.options == to.options && from.unknown == to.unknown &&
          (from.address == to.address || (!from.ip.empty() && !to.ip.empty())) &&
          (from.weight == to.weight || weight_is_free);
 }

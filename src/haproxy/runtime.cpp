@@ -9,6 +9,7 @@ namespace tactile::haproxy {
 namespace {
 
 constexpr std::string_view kPrompt = "\n> ";
+constexpr std::chrono::seconds kGreetingTimeout{2};
 constexpr std::chrono::seconds kCommandTimeout{20};
 constexpr std::chrono::seconds kReloadTimeout{120};
 constexpr std::size_t kMaxAlerts = 100;
@@ -41,8 +42,10 @@ Result<Runtime> Runtime::connect(const std::filesystem::path& directory) {
   if (!socket) return fail(socket.error());
   Runtime runtime(std::move(*socket));
   // Until it has answered `prompt`, HAProxy may close the connection after one line.
-  auto replies = runtime.ask({{"prompt"}});
-  if (replies) replies = runtime.ask({{"set timeout cli 2000000"}, {"show info"}});
+  const auto prompted = runtime.socket_.exchange(
+      "prompt\n", kGreetingTimeout, [](std::string_view text) { return text.ends_with(kPrompt); });
+  if (!prompted) return fail(prompted.error().within("HAProxy's runtime API"));
+  const auto replies = runtime.ask({{"set timeout cli 2000000"}, {"show info"}});
   if (!replies) return fail(replies.error());
   const auto version = Version::parse(field(replies->back(), "\nVersion: "));
   if (!version) return fail(version.error());
@@ -106,19 +109,18 @@ Result<Workers> list_workers(const std::filesystem::path& directory, std::chrono
   const auto table =
       socket->exchange("show proc\n", timeout, [](std::string_view text) { return text.ends_with("\n\n"); });
   if (!table) return fail(table.error().within("HAProxy's master"));
-  Workers workers;
-  std::multimap<int, int, std::greater<>> old_by_age;
-  std::string_view heading;
+  // The headings mislead: after a refused reload, 3.4 lists the worker that serves among the old ones.
+  std::multimap<int, int, std::greater<>> by_age;
   for (const std::string_view line : split(*table, "\n")) {
     const auto columns = split(line, " ");
-    if (line.starts_with('#')) heading = line;
     if (columns.size() < 3 || columns[1] != "worker") continue;
-    const int pid = to_number(columns[0]).value_or(0);
-    if (heading == "# workers") workers.current = pid;
-    if (heading == "# old workers") old_by_age.emplace(to_number(columns[2]).value_or(0), pid);
+    by_age.emplace(to_number(columns[2]).value_or(0), to_number(columns[0]).value_or(0));
   }
-  if (workers.current == 0) return fail("HAProxy's master has no worker");
-  for (const auto& [reloads, pid] : old_by_age) workers.old.push_back(pid);
+  if (by_age.empty()) return fail("HAProxy's master has no worker");
+  Workers workers;
+  for (const auto& [reloads, pid] : by_age) workers.old.push_back(pid);
+  workers.current = workers.old.back();
+  workers.old.pop_back();
   return workers;
 }
 

@@ -46,7 +46,7 @@ struct Workers {
   std::vector<int> old;
 };
 
-/// Fails unless the master has a current worker.
+/// Fails unless the master has a worker.
 Result<Workers> list_workers(const std::filesystem::path& directory, std::chrono::milliseconds timeout);
 
 /// Has the master load the files. Returns why it refused them: nothing if it didn't.
