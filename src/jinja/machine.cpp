@@ -11,13 +11,6 @@ ScopePointer child_of(ScopePointer parent) {
   return std::make_shared<Scope>(Scope{.parent = std::move(parent)});
 }
 
-/// `{{ a if b }}` prints nothing when `b` is false, though other undefined values are errors.
-bool may_print_nothing(const Expression& expression) {
-  if (expression.kind != Expression::Kind::conditional) return false;
-  const Expression& otherwise = expression.operands[2];
-  return otherwise.kind == Expression::Kind::constant && otherwise.value.is_undefined();
-}
-
 }  // namespace
 
 template <typename Run>
@@ -128,9 +121,13 @@ void Machine::write(const Statement& statement, const Value& value) {
 
 void Machine::print(const Statement& statement) {
   const Expression& expression = statement.expressions[0];
-  if (may_print_nothing(expression)) {
-    if (truth(evaluate(expression.operands[0]))) write(statement, evaluate(expression.operands[1]));
-    return;
+  if (expression.kind == Expression::Kind::conditional) {
+    const Expression* chosen = &expression;
+    while (chosen->kind == Expression::Kind::conditional)
+      chosen = &chosen->operands[truth(evaluate(chosen->operands[0])) ? 1 : 2];
+    // A missing `else` prints nothing, though other undefined values are errors.
+    if (chosen->kind == Expression::Kind::constant && chosen->value.is_undefined()) return;
+    return write(statement, evaluate(*chosen));
   }
   if (expression.kind != Expression::Kind::call) return write(statement, evaluate(expression));
 

@@ -21,8 +21,15 @@ Value change_case(const Value& string, bool upper) {
 Value strip(const Value& string, const Value& characters, bool left, bool right) {
   const std::string_view text = string.as_string();
   const std::string_view unwanted = characters.is_string() ? characters.as_string() : " \t\n\r\f\v";
-  const std::size_t end = right ? text.find_last_not_of(unwanted) + 1 : text.size();
-  return slice_text(string, left ? std::min(text.find_first_not_of(unwanted), end) : 0, end);
+  const std::vector<std::size_t> offsets = character_offsets(text);
+  const auto is_unwanted = [&](std::size_t i) {
+    return unwanted.find(text.substr(offsets[i], offsets[i + 1] - offsets[i])) != std::string_view::npos;
+  };
+  std::size_t begin = 0;
+  std::size_t end = offsets.size() - 1;
+  while (right && end > 0 && is_unwanted(end - 1)) --end;
+  while (left && begin < end && is_unwanted(begin)) ++begin;
+  return slice_text(string, offsets[begin], offsets[end]);
 }
 
 Value replace(const Value& string, const Arguments& arguments) {

@@ -22,11 +22,12 @@ class Reads {
   }
 
  private:
-  void visit_inside(const Statement& owner) {
+  void visit_inside(const Statement& owner, bool binds_loop = false) {
     const std::size_t outer = bound_.size();
     if (owner.kind == Kind::loop) {
       bind(owner.expressions[0]);
       if (owner.expressions.size() > 2) visit(owner.expressions[2]);
+      if (binds_loop) bound_.push_back(Vocabulary::kLoop);  // In the condition, it is the outer loop's.
     } else {
       for (const Expression& fallback : owner.expressions) visit(fallback);
       bound_.insert(bound_.end(), owner.parameters.begin(), owner.parameters.end());
@@ -59,10 +60,7 @@ class Reads {
       case Kind::loop:
         visit(statement.expressions[1]);
         if (statement.bodies.size() > 1) visit(statement.bodies[1]);
-        bound_.push_back(Vocabulary::kLoop);
-        visit_inside(statement);
-        bound_.pop_back();
-        return;
+        return visit_inside(statement, true);
       case Kind::macro:
         bound_.push_back(statement.symbol);
         return visit_inside(statement);

@@ -101,3 +101,9 @@
 - template: "{{ 1 is number }} {{ 'a' is string }} {{ data.m is mapping }} {{ none is none }} {{ 1 is not false }} {{ 1 is in [1] }} {{ 2 is ge 2 }} {{ [] is sequence }}"
   data: *data
   output: "True True True True True True True True"
+- template: "{% for i in [1, 2] %}{% for j in [3] if loop.first %}{{ i }}{% endfor %}{% endfor %}"
+  output: "1"
+- template: "{{ 'éa'.strip('è') }} {{ '«à»'.strip('«»') }} {{ 'à'.rstrip('\\u00a0') }}"
+  output: "éa à à"
+- template: "[{{ 'a' if false else 'b' if false }}{{ 'a' if false else 'b' if true }}]"
+  output: "[b]"
