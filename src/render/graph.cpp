@@ -194,6 +194,11 @@ void Graph::execute(Run& run) {
 void Graph::check_output(Run& run) {
   const jinja::Text& text = run.machine.output();
   const auto& loops = run.machine.deferred_loops();
+  for (const jinja::DeferredLoop& loop : loops) {
+    // Each iteration is checked by itself, and so can't see how its line began.
+    if (changes_rules(run.fragment.root.syntax, std::string_view(text.string()).substr(0, loop.offset)))
+      throw jinja::RunWhole{loop.loop->site};
+  }
   for (std::size_t i = 0; i <= loops.size() && !text.spans().empty(); ++i) {
     const auto violation = check_escaping(run.fragment.root.syntax, text.string(), text.spans(),
                                           i == 0 ? 0 : loops[i - 1].offset,

@@ -65,9 +65,20 @@ Complaint check_word(const Occurrence& at, std::string_view forbidden) {
   return forbid_keyword(at.word());
 }
 
+/// Whether `value` is still as `quote` made it. A later filter may have cut or replaced its quotes.
+bool is_quoted(std::string_view value) {
+  while (value.starts_with('\'')) {
+    const std::size_t close = value.find('\'', 1);
+    if (close == kNone) return false;
+    value.remove_prefix(close + 1);
+    if (value.empty()) return true;
+    if (value.starts_with("\\'")) value.remove_prefix(2);
+  }
+  return false;
+}
+
 /// HAProxy removes quotes before it reads a word's insides, so they protect only at the top level.
-Complaint check_quoted(const Occurrence& at) {
-  const std::string_view line = at.line_before();
+Complaint check_quoted_after(std::string_view line) {
   char quote = '\0';
   int parentheses = 0;
   for (std::size_t i = 0; i < line.size(); ++i) {
@@ -126,6 +137,13 @@ Value quote(const Value& string, bool log_format) {
   return Value(quoted + "'").with_origin(source == kAuthor ? kAuthor : source | kQuoted);
 }
 
+bool changes_rules(Syntax syntax, std::string_view before) {
+  if (syntax == Syntax::none) return false;
+  const std::string_view line = before.substr(before.rfind('\n') + 1);
+  return syntax == Syntax::map ? line.find_first_not_of(kBlank) != kNone
+                               : check_quoted_after(line).has_value();
+}
+
 std::optional<Violation> check_escaping(Syntax syntax, std::string_view text,
                                         std::span<const OutsideSpan> spans, std::size_t begin,
                                         std::size_t end) {
@@ -138,8 +156,10 @@ std::optional<Violation> check_escaping(Syntax syntax, std::string_view text,
     Complaint complaint;
     if (syntax == Syntax::map) {
       complaint = check_map(at);
+    } else if ((span->origin & kQuoted) != 0 && is_quoted(at.value())) {
+      complaint = check_quoted_after(at.line_before());
     } else {
-      complaint = (span->origin & kQuoted) != 0 ? check_quoted(at) : check_word(at, " \"'\\#$%(),{}@");
+      complaint = check_word(at, " \"'\\#$%(),{}@");
     }
     if (complaint) return Violation{begin + at.begin, span->origin, "outside text " + *complaint};
   }

@@ -31,4 +31,7 @@ std::optional<Violation> check_escaping(Syntax syntax, std::string_view text,
 /// Throws jinja::Failure for outside text that quotes can't disarm.
 Value quote(const Value& string, bool log_format);
 
+/// Whether the text that follows `before` has other rules than it would at the start of a line.
+bool changes_rules(Syntax syntax, std::string_view before);
+
 }  // namespace tactile::render

@@ -263,6 +263,24 @@ TEST(Escaping, FiltersEncodeForOneArgument) {
   EXPECT_EQ(printed("a \"{{ v | quote }}\"", "$X"), "refused");
 }
 
+TEST(Escaping, QuotesThatALaterFilterBrokeProtectNothing) {
+  for (const char* line : {"a {{ (v | quote)[:6] }}", "a {{ (v | quote).split(',')[0] }}",
+                           "a {{ v | quote | to_json }}", "a {{ v | quote | trim(\"'\") }}"}) {
+    EXPECT_EQ(printed(line, "$X y,z"), "refused") << line;
+  }
+  EXPECT_EQ(printed("a {{ v | quote | upper }}-{{ v | quote }}", "x y"), "a 'X Y'-'x y'");
+}
+
+TEST(Escaping, ATrackedLoopWithinALineFollowsThatLinesRules) {
+  const auto each = [](const std::string& body) {
+    return "{% for inner in resources.strict.list() %}" + body + "{% endfor %}";
+  };
+  EXPECT_EQ(printed("a \"" + each("{{ v | quote }}") + "\"", "$X"), "refused");
+  EXPECT_EQ(printed("a str(" + each("{{ v | quote }}") + ")", "x),env(y"), "refused");
+  EXPECT_EQ(printed("ssl/a.pem" + each(" {{ v }}"), "[verify", true), "refused");
+  EXPECT_EQ(printed("k " + each("{{ v }}"), "a b", true), "k a b");
+}
+
 TEST(Escaping, OutsideTextCantEndAKeyOrALineOfAMap) {
   EXPECT_EQ(printed("k {{ v }}", "a b #;", true), "k a b #;");
   EXPECT_EQ(printed("k {{ v }}", "a\nb", true), "refused");
