@@ -204,5 +204,47 @@ TEST(Incremental, TheBundledLibrariesEqualAColdRenderOverRandomEdits) {
   EXPECT_GT(compare_with_cold(config, draw, seeds() / 2), 20);
 }
 
+TEST(Libraries, TheUsersOfAServiceOrASecretAddNothingToTheCostOfAChange) {
+  const auto costs = [](int size) {
+    Fixture f(config::load("{}", "c").value());
+    const auto add_ingress = [&](const std::string& name) {
+      f.put(name,
+            "{ingressClassName: tactile, tls: [{secretName: s}], rules: [{host: " + name +
+                ".test, http: {paths: [{backend: {service: {name: s, port: {number: 80}}}}]}}]}",
+            "ingresses");
+    };
+    const auto renew = [&] {
+      f.apply("secrets", yaml("{metadata: {namespace: ns, name: s}, data: {tls.crt: '" +
+                              base64_encode(generate_self_signed("test").value()) + "'}}"));
+    };
+    f.put("s", "{ports: [{port: 80}]}", "services");
+    renew();
+    for (int i = 0; i < size; ++i) {
+      add_ingress(fmt::format("b{}", i));
+      f.apply("endpointslices",
+              yaml(fmt::format(
+                  "{{metadata: {{namespace: ns, name: s{0}, labels: {{kubernetes.io/service-name: s}}}},"
+                  " addressType: IPv4, ports: [{{port: 80}}], endpoints: [{{addresses: [10.0.0.{0}]}}]}}",
+                  i)));
+    }
+    EXPECT_THAT(f.render(), testing::HasSubstr("server 10.0.0.1:80"));
+    add_ingress("a");
+    f.render();
+    EXPECT_THAT(f.files.text("maps/certificates.crtlist"), testing::HasSubstr("ssl/ns_s.pem a.test"));
+    const std::uint64_t new_first_user = f.steps;
+    renew();
+    f.render();
+    return std::pair(new_first_user, f.steps);
+  };
+  EXPECT_EQ(costs(50), costs(2));
+}
+
+TEST(Libraries, RefuseAddressOptionsOfTheWrongShape) {
+  for (const std::string option : {"publishService", "publishAddresses"}) {
+    Fixture f(config::load("templatingSettings: {extraContext: {" + option + ": edge}}", "c").value());
+    EXPECT_THAT(f.render(), testing::HasSubstr("the option " + option + " must be"));
+  }
+}
+
 }  // namespace
 }  // namespace tactile::render
