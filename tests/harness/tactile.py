@@ -23,6 +23,8 @@ class Tactile:
         self.folder = self.scratch / "run"
         self.config_file = self.scratch / "config.yaml"
         self.haproxy = Master(self.folder / "master.sock")
+        self.metrics_port = network.new_port()
+        self.debug_port = network.new_port()
         self._health = Proxy(network.new_port(), 0)
         self._process: Process | None = None
 
@@ -39,6 +41,8 @@ class Tactile:
             "--http-port": self.proxy.http_port,
             "--https-port": self.proxy.https_port,
             "--healthz-port": self._health.http_port,
+            "--metrics-port": self.metrics_port,
+            "--debug-port": self.debug_port,
             "--kubeconfig": self.kubeconfig,
         }
         if config is not None:
