@@ -1,0 +1,19 @@
+#include "controller/resources/input_stage.hpp"
+
+#include "controller/resources/index_sync_tracker.hpp"
+#include "controller/resources/resource_watchers.hpp"
+
+namespace tactile::controller {
+
+struct InputStage::Parts {
+  IndexSyncTracker tracker;
+  ResourceWatchers watchers;
+};
+
+InputStage::InputStage(Context& context, kube::Client& client, const SharedConfig& config,
+                       const std::string& /*ns*/)
+    : parts_(new Parts{{context, *config}, {context, client, *config}}) {}
+
+InputStage::~InputStage() = default;
+
+}  // namespace tactile::controller
