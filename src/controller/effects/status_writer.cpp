@@ -22,8 +22,8 @@ kube::Request apply_status(const config::WatchedResource& watched, const store::
 
 }  // namespace
 
-StatusWriter::StatusWriter(Context& context, kube::Client& client, SharedConfig config)
-    : Component(context), config_(std::move(config)), writes_(client, {}) {
+StatusWriter::StatusWriter(Context& context, kube::Client& client) : Component(context), writes_(client, {}) {
+  on<ConfigActivatedEvent>([this](const auto& event) { config_ = event.data.config; });
   on(&StatusWriter::observe);
   on(&StatusWriter::want);
 }

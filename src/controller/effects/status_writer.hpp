@@ -15,7 +15,7 @@ namespace tactile::controller {
 class StatusWriter : public Component {
  public:
   /// Must exist before the watchers start.
-  StatusWriter(Context& context, kube::Client& client, SharedConfig config);
+  StatusWriter(Context& context, kube::Client& client);
 
  private:
   struct Wanted {

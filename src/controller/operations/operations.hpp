@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "controller/component.hpp"
+#include "controller/configuration/overrides.hpp"
+
+namespace tactile::controller {
+
+/// What operators see: the log, probes, metrics and debug endpoints. On the main loop.
+class Operations {
+ public:
+  struct Options {
+    Overrides overrides;
+    std::string identity;
+    /// The first configuration may be long in coming, so the ports open before it does.
+    bool listen_at_once = false;
+    /// Logs every event on the bus.
+    bool trace = false;
+    std::function<bool()> ready;
+  };
+
+  Operations(Context& context, Options options);
+  ~Operations();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace tactile::controller
