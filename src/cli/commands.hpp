@@ -17,6 +17,10 @@ struct RunOptions {
   std::optional<int> http_port;
   std::optional<int> https_port;
   std::optional<int> healthz_port;
+  std::optional<int> metrics_port;
+  std::optional<int> debug_port;
+  std::string ns;
+  std::string identity;
   std::string config;
   std::string kubeconfig;
   /// Already in force when `run` is called.

@@ -8,10 +8,12 @@ using tactile::log::Level;
 
 CLI::App* add_run(CLI::App& app, tactile::cli::RunOptions& options) {
   CLI::App* run = app.add_subcommand("run", "Follow a cluster, and keep HAProxy in step with it");
-  run->footer("Example:\n  tactile run --local /tmp/tactile --http-port 8080 --https-port 8443");
-  run->add_option("--local", options.local_dir, "Run HAProxy on this host, with its files in DIR")
-      ->type_name("DIR")
-      ->required();
+  run->footer(
+      "Examples:\n  tactile run --local /tmp/tactile --http-port 8080 --https-port 8443\n  tactile run "
+      "--config haproxytemplateconfig/ingress/tactile");
+  run->add_option("--local", options.local_dir,
+                  "Run HAProxy on this host, with its files in DIR, and no fleet")
+      ->type_name("DIR");
   run->add_option("--haproxy", options.haproxy, "The HAProxy binary (default: haproxy on PATH)")
       ->type_name("BIN");
   const auto add_port = [run](const char* name, std::optional<int>& port, const char* description) {
@@ -21,8 +23,21 @@ CLI::App* add_run(CLI::App& app, tactile::cli::RunOptions& options) {
   add_port("--https-port", options.https_port, "The port for HTTPS, in place of the option httpsPort");
   add_port("--healthz-port", options.healthz_port,
            "The port of /healthz and /readyz, in place of controller.healthzPort");
-  run->add_option("--config", options.config, "The configuration (default: the bundled libraries)")
-      ->type_name("FILE");
+  add_port("--metrics-port", options.metrics_port,
+           "The port of /metrics, in place of controller.metricsPort");
+  add_port("--debug-port", options.debug_port,
+           "The loopback port for `tactile status`, in place of controller.debugPort");
+  run->add_option(
+         "--config", options.config,
+         "A file, configmap/NS/NAME or haproxytemplateconfig/NS/NAME (default: the bundled libraries)")
+      ->type_name("SOURCE");
+  run->add_option(
+         "--namespace", options.ns,
+         "Of the pods, Secrets and Lease (default: the configuration's, else the kubeconfig's or the pod's)")
+      ->type_name("NS");
+  run->add_option("--identity", options.identity,
+                  "This replica's unique name in the Lease (default: from the host's)")
+      ->type_name("NAME");
   run->add_option("--kubeconfig", options.kubeconfig,
                   "Cluster access (default: $KUBECONFIG, ~/.kube/config, then the pod's service account)")
       ->type_name("FILE");

@@ -1,4 +1,7 @@
+#include <sys/utsname.h>
+
 #include <csignal>
+#include <random>
 
 #include "cli/commands.hpp"
 #include "controller/controller.hpp"
@@ -7,24 +10,43 @@
 namespace tactile::cli {
 namespace {
 
-Result<controller::LocalOptions> prepare(const RunOptions& options) {
-  if (options.local_dir.empty())
-    return fail("--local DIR is required: the folder to run HAProxy in, on this host");
-  const auto config = options.config.empty() ? Result<std::string>("") : read_file(options.config);
-  if (!config) return fail(config.error());
+/// Two processes on one host must never pass for the same holder of the lease.
+std::string unique_identity() {
+  utsname host{};
+  uname(&host);
+  return fmt::format("{}_{:08x}", static_cast<const char*>(host.nodename), std::random_device()());
+}
+
+Result<controller::Options> prepare(const RunOptions& options) {
+  controller::Options made{.haproxy = options.haproxy,
+                           .overrides = {options.http_port, options.https_port, options.healthz_port,
+                                         options.metrics_port, options.debug_port},
+                           .identity = options.identity.empty() ? unique_identity() : options.identity,
+                           .trace = options.log_level == log::Level::debug};
+  if (!options.local_dir.empty()) made.local = std::filesystem::absolute(options.local_dir);
+
+  const auto reference = controller::ConfigReference::parse(options.config);
+  if (!reference) return fail(reference.error());
+  if (*reference) {
+    made.config = **reference;
+  } else if (!options.config.empty()) {
+    const auto text = read_file(options.config);
+    if (!text) return fail(text.error());
+    made.config = config::Source{options.config, *text};
+  } else if (!made.local) {
+    return fail("give --local DIR to run HAProxy on this host, or a --config that names a fleet's pods");
+  }
+
   const auto version = haproxy::Version::detect(options.haproxy);
   if (!version) return fail(version.error().within("--haproxy"));
+  made.haproxy_version = *version;
+
   const auto cluster = kube::find_access(kube::AccessSources::from_environment(options.kubeconfig));
   if (!cluster) return fail(cluster.error());
-
-  return controller::LocalOptions{.directory = std::filesystem::absolute(options.local_dir),
-                                  .haproxy = options.haproxy,
-                                  .haproxy_version = *version,
-                                  .config_text = *config,
-                                  .config_file = options.config,
-                                  .overrides = {options.http_port, options.https_port, options.healthz_port},
-                                  .cluster = *cluster,
-                                  .trace = options.log_level == log::Level::debug};
+  made.cluster = *cluster;
+  if (*reference) made.cluster.ns = (*reference)->key.ns;
+  if (!options.ns.empty()) made.cluster.ns = options.ns;
+  return made;
 }
 
 }  // namespace
@@ -32,8 +54,8 @@ Result<controller::LocalOptions> prepare(const RunOptions& options) {
 int run(const RunOptions& options) {
   // A reader of the log that goes away must not take the proxy with it.
   std::signal(SIGPIPE, SIG_IGN);
-  const auto local = prepare(options);
-  const Errors errors = local ? controller::run_local(*local) : Errors{local.error()};
+  const auto prepared = prepare(options);
+  const Errors errors = prepared ? controller::run(*prepared) : Errors{prepared.error()};
   for (const Error& error : errors) log::error(error.to_string());
   return errors.empty() ? 0 : 1;
 }

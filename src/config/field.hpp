@@ -27,6 +27,8 @@ class Field {
   [[nodiscard]] const YamlPlace& place() const { return *place_; }
   /// Its key in its parent.
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// Such as "watchedResources.teams.indexBy[1]".
+  [[nodiscard]] const std::string& path() const { return path_; }
   /// Whether it is there and not null.
   [[nodiscard]] bool given() const { return !value_->is_undefined() && !value_->is_null(); }
   /// A missing member has its parent's place.
@@ -67,7 +69,6 @@ class Field {
   const YamlPlace* place_;
   Errors* errors_;
   std::string name_;
-  /// Such as "watchedResources.teams.indexBy[1]".
   std::string path_;
 };
 

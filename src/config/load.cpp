@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "config/checks.hpp"
 #include "config/spec.hpp"
+#include "core/json.hpp"
 
 namespace tactile::config {
 namespace {
@@ -11,6 +13,16 @@ namespace {
 constexpr std::string_view kLibraryRoot = "library/";
 constexpr std::string_view kLibrarySpec = "/library.yaml";
 constexpr std::string_view kTemplateSuffix = ".j2";
+
+/// An object of the API has no lines, so a text in it is named by its field and counts its own.
+YamlPlace places_in_object(const Value& value, const std::string& name, const std::string& field) {
+  YamlPlace place{.where = {name}, .content = {fmt::format("{} {}", name, field), 1, 1}};
+  for (std::size_t i = 0; i < value.children().size(); ++i) {
+    const std::string key = value.is_map() ? std::string(value.keys()[i].as_string()) : std::to_string(i);
+    place.children[key] = places_in_object(value.children()[i], name, fmt::format("{}.{}", field, key));
+  }
+  return place;
+}
 
 class Loader {
  public:
@@ -22,12 +34,19 @@ class Loader {
     }
   }
 
-  Result<Config, Errors> load(std::string_view yaml, const std::string& file) && {
-    const YamlDocument document = only_document(parse_yaml(yaml, file, true));
+  Parsed parse(const Source& source) && {
+    YamlDocument document;
+    if (!source.is_object) {
+      document = only_document(parse_yaml(source.text, source.name, true));
+    } else if (auto spec = parse_json(source.text)) {
+      document = {*spec, places_in_object(*spec, source.name, "spec")};
+    } else {
+      errors_.push_back(spec.error());
+    }
     if (errors_.empty()) read_manifest(Field(document, errors_));
     Config config = finish(std::move(draft_), errors_);
-    if (errors_.empty()) return config;
-    return fail(std::move(errors_));
+    config.places[""].file = source.name;
+    return {std::move(config), std::move(errors_)};
   }
 
  private:
@@ -127,8 +146,15 @@ class Loader {
 
 }  // namespace
 
+Parsed parse(const Source& source, const LibraryFiles& libraries) { return Loader(libraries).parse(source); }
+
 Result<Config, Errors> load(std::string_view yaml, const std::string& file, const LibraryFiles& libraries) {
-  return Loader(libraries).load(yaml, file);
+  auto [config, errors] = parse({file, std::string(yaml)}, libraries);
+  for (const Errors& more : {check_settings(config, /*for_fleet=*/false), check_json_paths(config)}) {
+    errors.insert(errors.end(), more.begin(), more.end());
+  }
+  if (errors.empty()) return std::move(config);
+  return fail(in_order(std::move(errors)));
 }
 
 }  // namespace tactile::config

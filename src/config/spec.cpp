@@ -1,5 +1,7 @@
 #include "config/spec.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -14,6 +16,13 @@ bool made_of_letters_digits_and(std::string_view text, std::string_view punctuat
   return !text.empty() && std::ranges::all_of(text, [&](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || punctuation.find(c) != std::string_view::npos;
   });
+}
+
+void ignore(In /*field*/) {}
+
+Field only_member(In field, std::string_view name) {
+  field.read_members({{name, ignore}});
+  return field[name];
 }
 
 /// It becomes a segment of a URL.
@@ -40,10 +49,72 @@ std::string plural(In field) {
   return text;
 }
 
-std::vector<JsonPath> paths(In field) {
+/// Leaves out the bad ones, which `check_json_paths` reports.
+std::vector<JsonPath> paths(In field, Config& config) {
   std::vector<JsonPath> paths;
-  for (In item : field.items()) paths.push_back(item.parsed(JsonPath::parse));
+  for (In item : field.items()) {
+    if (!item.expect(Value::Kind::string)) continue;
+    config.written_paths.push_back({item.path(), item.string(), item.place().where});
+    if (auto path = JsonPath::parse(item.string())) paths.push_back(*std::move(path));
+  }
   return paths;
+}
+
+std::string object_name(In field) {
+  const std::string text = field.string();
+  if (field.value().is_string() && !is_api_name(text)) field.report("expected a name in lower case");
+  return text;
+}
+
+bool boolean(In field) { return field.expect(Value::Kind::boolean) && field.value().as_bool(); }
+
+std::vector<std::string> each(In field, std::string (*read)(In)) {
+  std::vector<std::string> texts;
+  for (In item : field.items()) texts.push_back(read(item));
+  return texts;
+}
+
+std::string label_value(In field) {
+  const std::string text = field.string();
+  if (!text.empty() && !made_of_letters_digits_and(text, "._-/"))
+    field.report("expected a label's key or value");
+  return text;
+}
+
+std::string label_requirement(In field) {
+  field.read_members({{"key", ignore}, {"operator", ignore}, {"values", ignore}});
+  std::string key = label_value(field["key"]);
+  const std::string_view test =
+      field["operator"].one_of("operator", {"In", "NotIn", "Exists", "DoesNotExist"});
+  if (test == "Exists" || test == "DoesNotExist") return test == "Exists" ? key : "!" + key;
+  return fmt::format("{} {} ({})", key, test == "In" ? "in" : "notin",
+                     fmt::join(each(field["values"], label_value), ","));
+}
+
+std::string pod_selector(In field) {
+  std::vector<std::string> terms;
+  field.read_members({
+      {"matchLabels",
+       [&](In f) {
+         for (In label : f.entries()) terms.push_back(label.name() + "=" + label_value(label));
+       }},
+      {"matchExpressions",
+       [&](In f) {
+         for (In item : f.items()) terms.push_back(label_requirement(item));
+       }},
+  });
+  std::string text = fmt::format("{}", fmt::join(terms, ","));
+  if (const auto parsed = Selector::parse_labels(text); !parsed) field.report(parsed.error().message);
+  return text;
+}
+
+std::string origin(In field) {
+  const std::string text = field.string();
+  const std::size_t host = text.starts_with("https://") ? 8 : text.starts_with("http://") ? 7 : 0;
+  if (field.value().is_string() && (host == 0 || !made_of_letters_digits_and(text.substr(host), ".-:[]"))) {
+    field.report("expected a scheme, a host and perhaps a port, such as https://example.test:8443");
+  }
+  return text;
 }
 
 std::string selector(In field, Result<Selector> (*parse)(std::string_view)) {
@@ -55,11 +126,12 @@ OnError on_error(In field) {
   return field.one_of("policy", {"stop", "isolate"}) == "isolate" ? OnError::isolate : OnError::stop;
 }
 
-void ignore(In /*field*/) {}
+StoreKind store_kind(In field) {
+  return field.one_of("store", {"full", "on-demand"}) == "on-demand" ? StoreKind::on_demand : StoreKind::full;
+}
 
 Template read_template(In field) {
-  field.read_members({{"template", ignore}});
-  const Field text = field["template"];
+  const Field text = only_member(field, "template");
   if (field.given() && !field.value().is_map()) return {};
   return {text.string(), text.place().content};
 }
@@ -91,10 +163,23 @@ Value overlay(const Value& below, const Value& above) {
   return Value::map(members);
 }
 
+void read_leader_election(In field, LeaderElection& election) {
+  field.read_members({
+      {"enabled", [&](In f) { election.enabled = boolean(f); }},
+      {"leaseName", [&](In f) { election.lease_name = object_name(f); }},
+      {"leaseDuration", [&](In f) { election.lease_duration = f.duration(); }},
+      {"renewDeadline", [&](In f) { election.renew_deadline = f.duration(); }},
+      {"retryPeriod", [&](In f) { election.retry_period = f.duration(); }},
+  });
+}
+
 void read_controller(In field, ControllerSettings& controller) {
   field.read_members({
       {"debounceInterval", [&](In f) { controller.debounce_interval = f.duration(); }},
       {"healthzPort", [&](In f) { controller.healthz_port = f.port(); }},
+      {"metricsPort", [&](In f) { controller.metrics_port = f.port(); }},
+      {"debugPort", [&](In f) { controller.debug_port = f.port(); }},
+      {"leaderElection", [&](In f) { read_leader_election(f, controller.leader_election); }},
   });
 }
 
@@ -104,15 +189,18 @@ void read_watched_resources(In field, Draft& draft) {
   for (In entry : field.entries()) {
     WatchedResource& resource =
         draft.config.watched_resources.try_emplace(entry.name(), kDefaults).first->second;
-    draft.resource_places[entry.name()] = entry.place().where;
+    resource.where = entry.place().where;
     entry.read_members({
         {"apiVersion", [&](In f) { resource.api_version = api_version(f); }},
         {"resources", [&](In f) { resource.resources = plural(f); }},
-        {"indexBy", [&](In f) { resource.index_by = paths(f); }},
+        {"indexBy", [&](In f) { resource.index_by = paths(f, draft.config); }},
         {"labelSelector", [&](In f) { resource.label_selector = selector(f, Selector::parse_labels); }},
         {"fieldSelector", [&](In f) { resource.field_selector = selector(f, Selector::parse_fields); }},
-        {"ignoreFields", [&](In f) { resource.ignore_fields = paths(f); }},
+        {"ignoreFields", [&](In f) { resource.ignore_fields = paths(f, draft.config); }},
         {"onError", [&](In f) { resource.on_error = on_error(f); }},
+        {"namespaces", [&](In f) { resource.namespaces = each(f, object_name); }},
+        {"store", [&](In f) { resource.store = store_kind(f); }},
+        {"optional", [&](In f) { resource.optional = boolean(f); }},
     });
   }
 }
@@ -128,11 +216,19 @@ void read_templating_settings(In field, Config& config) {
 
 void apply_spec(const Field& spec, Draft& draft) {
   Config& config = draft.config;
+  config.places[""] = spec.place().where;
+  for (const auto& [name, place] : spec.place().children) config.places[name] = place.where;
   spec.read_members({
       {"libraries", ignore},
       {"controller", [&](In f) { read_controller(f, config.controller); }},
+      {"podSelector", [&](In f) { config.fleet.pod_selector = pod_selector(f); }},
+      {"credentialsSecretRef",
+       [&](In f) { config.fleet.credentials_secret = object_name(only_member(f, "name")); }},
+      {"dataplane",
+       [&](In f) { f.read_members({{"port", [&](In port) { config.fleet.agent_port = port.port(); }}}); }},
+      {"httpSources", [&](In f) { config.allowed_origins = each(only_member(f, "allowedOrigins"), origin); }},
       {"watchedResources", [&](In f) { read_watched_resources(f, draft); }},
-      {"watchedResourcesIgnoreFields", [&](In f) { draft.ignored_everywhere = paths(f); }},
+      {"watchedResourcesIgnoreFields", [&](In f) { draft.ignored_everywhere = paths(f, draft.config); }},
       {"templatingSettings", [&](In f) { read_templating_settings(f, config); }},
       {"templateSnippets", [&](In f) { read_templates(f, config.snippets); }},
       {"tables", [&](In f) { read_templates(f, config.tables); }},
@@ -146,8 +242,8 @@ void apply_spec(const Field& spec, Draft& draft) {
 Config finish(Draft draft, Errors& errors) {
   for (auto& [name, resource] : draft.config.watched_resources) {
     if (resource.api_version.empty() || resource.resources.empty()) {
-      errors.push_back({fmt::format("watchedResources.{}: needs both apiVersion and resources", name),
-                        draft.resource_places[name]});
+      errors.push_back(
+          {fmt::format("watchedResources.{}: needs both apiVersion and resources", name), resource.where});
     }
     resource.ignore_fields.insert(resource.ignore_fields.end(), draft.ignored_everywhere.begin(),
                                   draft.ignored_everywhere.end());

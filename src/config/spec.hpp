@@ -15,8 +15,6 @@ struct Draft {
   Config config;
   std::optional<Template> haproxy_config;
   std::vector<JsonPath> ignored_everywhere = {*JsonPath::parse("metadata.managedFields")};
-  /// Where each watched resource was last written.
-  std::map<std::string, Position> resource_places;
 };
 
 /// Overrides what `spec` gives and keeps the rest. Its `libraries` are the caller's to follow.

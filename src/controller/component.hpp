@@ -9,11 +9,14 @@ namespace tactile::controller {
 
 using events::CorrelationId;
 using events::Event;
+using events::Scope;
 
 /// The bus as seen from one loop. It must outlive the components that use it.
 class Context : public events::Scheduler {
  public:
-  Context(events::Bus& bus, net::EventLoop& loop) : bus_(bus), loop_(loop) {}
+  Context(events::Bus bus, net::EventLoop& loop) : bus_(std::move(bus)), loop_(loop) {}
+  Context(const Context&) = delete;
+  ~Context() override { bus_.drain(); }
 
   events::Bus& bus() { return bus_; }
   net::EventLoop& loop() { return loop_; }
@@ -23,7 +26,7 @@ class Context : public events::Scheduler {
   }
 
  private:
-  events::Bus& bus_;
+  events::Bus bus_;
   net::EventLoop& loop_;
 };
 

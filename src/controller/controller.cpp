@@ -1,163 +1,130 @@
 #include "controller/controller.hpp"
 
 #include <csignal>
-#include <optional>
 
-#include "controller/commentator.hpp"
+#include "controller/configuration/change_handler.hpp"
 #include "controller/configuration/config_loader.hpp"
 #include "controller/configuration/config_validator.hpp"
-#include "controller/effects/status_writer.hpp"
-#include "controller/effects/warning_writer.hpp"
-#include "controller/fallback_certificate.hpp"
-#include "controller/probes.hpp"
-#include "controller/reconciliation/deployer.hpp"
-#include "controller/reconciliation/executor.hpp"
-#include "controller/reconciliation/haproxy_validator.hpp"
-#include "controller/reconciliation/reconciler.hpp"
-#include "controller/reconciliation/renderer.hpp"
-#include "controller/resources/index_sync_tracker.hpp"
-#include "controller/resources/resource_watchers.hpp"
+#include "controller/configuration/verdict_writer.hpp"
+#include "controller/effects/writers.hpp"
+#include "controller/fleet/deployment.hpp"
+#include "controller/leadership/leader_elector.hpp"
+#include "controller/operations/operations.hpp"
+#include "controller/state/folder_keeper.hpp"
+#include "controller/state/secret_keeper.hpp"
 #include "core/log.hpp"
 
 namespace tactile::controller {
 namespace {
 
-/// A change crosses threads twice: from the main loop, which does all network I/O, to the pipeline's,
-/// and from there to the agent's.
-struct Threads {
-  events::Bus bus;
-  net::EventLoop main_loop;
-  net::LoopThread pipeline_thread{"pipeline"};
-  Context main{bus, main_loop};
-  Context pipeline{bus, pipeline_thread.loop()};
+/// Parses and validates on a thread of its own, so that no configuration holds up a deployment or the lease.
+class ConfigurationStage {
+ public:
+  ConfigurationStage(Context& main, const Options& options)
+      : worker_(main.bus(), thread_.loop()),
+        loader_(worker_, options.overrides),
+        validators_(start_validators(worker_, /*for_fleet=*/!options.local)),
+        validator_(main) {}
+  ConfigurationStage(const ConfigurationStage&) = delete;
+  ~ConfigurationStage() {
+    thread_.stop();
+    log::debug("stopped", {{"stage", "configuration"}});
+  }
+
+ private:
+  net::LoopThread thread_{"configuration"};
+  Context worker_;
+  ConfigLoader loader_;
+  std::vector<events::Bus::Subscription> validators_;
+  ConfigValidator validator_;
 };
 
-struct ConfigurationStage {
-  ConfigurationStage(Threads& threads, const Overrides& overrides)
-      : loader(threads.main, overrides), validator(threads.main, threads.pipeline) {}
+Deployment::Options deployment_options(const Options& options) {
+  Deployment::Options made{.ns = options.cluster.ns};
+  if (options.local) made.local = {.directory = *options.local, .haproxy = options.haproxy};
+  return made;
+}
 
-  ConfigLoader loader;
-  ConfigValidator validator;
-};
+std::string installation_name(const Options& options) {
+  const auto* reference = std::get_if<ConfigReference>(&options.config);
+  return reference == nullptr ? options.cluster.ns : reference->key.to_string();
+}
 
-struct WatchStage {
-  WatchStage(Threads& threads, kube::Client& client, const config::Config& config)
-      : tracker(threads.main, config), watchers(threads.main, client, config) {}
-
-  IndexSyncTracker tracker;
-  ResourceWatchers watchers;
-};
-
-struct ReconciliationStage {
-  ReconciliationStage(Threads& threads, kube::Client& client, const SharedConfig& config,
-                      pipeline::Pipeline& pipeline, const std::string& haproxy)
-      : reconciler(threads.main),
-        executor(threads.pipeline, pipeline),
-        renderer(threads.pipeline, pipeline),
-        validator(threads.pipeline, pipeline, haproxy),
-        statuses(threads.main, client, config),
-        warnings(threads.main, client) {}
-
-  Reconciler reconciler;
-  Executor executor;
-  Renderer renderer;
-  HAProxyValidator validator;
-  StatusWriter statuses;
-  WarningWriter warnings;
-};
-
-/// Starts in five stages: (1) load a configuration, (2) wait until it is valid, (3) start the
-/// watchers, (4) wait until each has listed its resource, (5) reconcile. Stops in reverse.
+/// Starts in five stages: (1) load a configuration, (2) wait until it is valid, and then, in its
+/// Generation, (3) start the watchers, (4) wait until each has listed its resource, (5) reconcile.
 class Controller : public Component {
  public:
-  Controller(Threads& threads, const LocalOptions& options)
-      : Component(threads.main),
-        threads_(threads),
+  Controller(Context& main, const Options& options)
+      : Component(main),
         options_(options),
-        commentator_(threads.main, options.trace),
-        client_(threads.main_loop, options.cluster) {
-    on<ConfigInvalidEvent>([this](const auto& event) { give_up(event.data.errors); });
-    on<ConfigValidatedEvent>([this](const auto& event) {
-      if (const auto started = start(event.data.config); !started) return give_up(started.error());
-      bus().publish(ControllerStartedEvent{}, event.correlation);
-    });
-    on<ControllerShutdownEvent>([this](const auto& /*event*/) { threads_.main_loop.stop(); });
+        client_(main.loop(), options.cluster),
+        configuration_(main, options),
+        deployment_(main, client_, deployment_options(options)),
+        operations_(main, {.overrides = options.overrides,
+                           .identity = options.identity,
+                           .listen_at_once =
+                               !options.local || std::holds_alternative<ConfigReference>(options.config),
+                           .trace = options.trace,
+                           .ready = [this] { return !stopping_ && deployment_.ready(); }}),
+        writers_(main, client_, installation_name(options)),
+        elector_(main, options.cluster, options.identity, /*alone=*/options.local.has_value()),
+        changes_({main, client_, options.cluster.ns, options.haproxy, options.haproxy_version}) {
+    on<StateLoadedEvent>([this](const auto& /*event*/) { read_configuration(); });
+    on(&Controller::stop);
+    if (options.local) {
+      state_.emplace<FolderKeeper>(main, *options.local / "state");
+    } else {
+      state_.emplace<SecretKeeper>(main, client_, options.cluster.ns);
+    }
   }
 
   Errors run() {
-    threads_.main_loop.on_signal({SIGTERM, SIGINT}, [this](int signal) {
+    context().loop().on_signal({SIGTERM, SIGINT}, [this](int signal) {
       bus().publish(ControllerShutdownEvent{signal == SIGTERM ? "SIGTERM" : "SIGINT"});
     });
-    configuration_.emplace(threads_, options_.overrides);
-    bus().publish(ConfigResourceChangedEvent{options_.config_text, options_.config_file});
     bus().start();
-    threads_.main_loop.run();
-    stop();
+    context().loop().run();
     return errors_;
   }
 
  private:
-  Result<void, Errors> start(const SharedConfig& config) {
-    auto probes =
-        net::HttpServer::listen(threads_.main_loop, "", config->controller.healthz_port,
-                                answer_probes([this] { return deployer_ && deployer_->serving(); }));
-    if (!probes) return fail(Errors{probes.error().within("health probes")});
-    probes_ = *std::move(probes);
-
-    const auto certificate = fallback_certificate(options_.directory);
-    if (!certificate) return fail(Errors{certificate.error()});
-    auto pipeline =
-        pipeline::Pipeline::create(*config, options_.haproxy_version, {.fallback_certificate = *certificate});
-    if (!pipeline) return fail(pipeline.error());
-    pipeline_ = *std::move(pipeline);
-
-    // The last step that can fail, since the agent takes over a running HAProxy and stops it when it goes.
-    auto deployer =
-        Deployer::start(threads_.pipeline, pipeline_->rollout(), {options_.directory, options_.haproxy});
-    if (!deployer) return fail(Errors{deployer.error()});
-    deployer_ = *std::move(deployer);
-
-    // Stage 5 has to hear the first listings, and rests until IndexSynchronizedEvent.
-    reconciliation_.emplace(threads_, client_, config, *pipeline_, options_.haproxy);
-    watches_.emplace(threads_, client_, *config);
-    return {};
+  void read_configuration() {
+    if (const auto* source = std::get_if<config::Source>(&options_.config)) {
+      return bus().publish(ConfigResourceChangedEvent{std::make_shared<const Revision>(Revision{*source})});
+    }
+    config_watcher_.emplace(context(), client_, std::get<ConfigReference>(options_.config));
+    verdicts_.emplace(context(), client_, *config_watcher_);
   }
 
-  void give_up(const Errors& errors) {
-    errors_ = errors;
-    threads_.main_loop.stop();
+  void stop(const Event<ControllerShutdownEvent>& event) {
+    if (std::exchange(stopping_, true)) return;
+    errors_ = event.data.errors;
+    // Posted, so that what has been published by now is still heard.
+    elector_.resign([this] { context().post([this] { context().loop().stop(); }); });
   }
 
-  void stop() {
-    probes_.reset();
-    threads_.pipeline_thread.stop();
-    reconciliation_.reset();
-    deployer_.reset();
-    log::debug("stopped", {{"stage", "reconciliation"}});
-    watches_.reset();
-    log::debug("stopped", {{"stage", "watchers"}});
-    configuration_.reset();
-    log::debug("stopped", {{"stage", "configuration"}});
-  }
-
-  Threads& threads_;
-  const LocalOptions& options_;
-  EventCommentator commentator_;
-  kube::Client client_;
-  std::optional<ConfigurationStage> configuration_;
-  std::optional<WatchStage> watches_;
-  std::unique_ptr<pipeline::Pipeline> pipeline_;
-  std::unique_ptr<Deployer> deployer_;
-  std::optional<ReconciliationStage> reconciliation_;
-  std::unique_ptr<net::HttpServer> probes_;
+  const Options& options_;
+  bool stopping_ = false;
   Errors errors_;
+  // They stop from the last to the first.
+  kube::Client client_;
+  ConfigurationStage configuration_;
+  std::variant<std::monostate, FolderKeeper, SecretKeeper> state_;
+  std::optional<ConfigWatcher> config_watcher_;
+  std::optional<VerdictWriter> verdicts_;
+  Deployment deployment_;
+  Operations operations_;
+  Writers writers_;
+  LeaderElector elector_;
+  ConfigChangeHandler changes_;
 };
 
 }  // namespace
 
-Errors run_local(const LocalOptions& options) {
-  Threads threads;
-  return Controller(threads, options).run();
+Errors run(const Options& options) {
+  net::EventLoop loop;
+  Context main(events::Bus(), loop);
+  return Controller(main, options).run();
 }
 
 }  // namespace tactile::controller

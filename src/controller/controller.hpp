@@ -1,31 +1,34 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <variant>
 
+#include "controller/configuration/config_watcher.hpp"
 #include "controller/configuration/overrides.hpp"
-#include "core/result.hpp"
 #include "haproxy/version.hpp"
 #include "kube/kubeconfig.hpp"
 
 namespace tactile::controller {
 
-struct LocalOptions {
-  /// HAProxy's working directory.
-  std::filesystem::path directory;
+struct Options {
+  /// If set, an agent and HAProxy run in this folder, in place of a fleet.
+  std::optional<std::filesystem::path> local;
+  /// The binary that checks the text, and with `local`, serves it.
   std::string haproxy;
   haproxy::Version haproxy_version;
-  /// Empty for the built-in default.
-  std::string config_text;
-  std::string config_file;
+  std::variant<config::Source, ConfigReference> config;
   Overrides overrides;
+  /// Its namespace is the controller's.
   kube::Access cluster;
+  /// This replica's name in the lease.
+  std::string identity;
   /// Logs every event on the bus.
   bool trace = false;
 };
 
-/// Runs the controller, an agent and HAProxy until SIGTERM or SIGINT. Returns what kept it from
-/// starting, in which case an HAProxy that already serves from the directory is left as it is.
-Errors run_local(const LocalOptions& options);
+/// Runs until SIGTERM or SIGINT. Returns what made it stop, if something else did.
+Errors run(const Options& options);
 
 }  // namespace tactile::controller

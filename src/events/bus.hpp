@@ -1,17 +1,13 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <string_view>
 #include <typeindex>
 #include <utility>
-#include <vector>
 
 namespace tactile::events {
 
@@ -20,6 +16,10 @@ using Clock = std::chrono::steady_clock;
 /// Shared by an event and all that follow from it.
 using CorrelationId = std::uint64_t;
 
+/// Keeps apart several instances of one group of components.
+using Scope = std::uint32_t;
+inline constexpr Scope kEverywhere = 0;
+
 /// What every event has. Events never change, so all subscribers share one copy.
 struct AnyEvent {
   AnyEvent(std::string_view type_name, CorrelationId id) : name(type_name), correlation(id) {}
@@ -27,6 +27,8 @@ struct AnyEvent {
 
   std::string_view name;
   CorrelationId correlation;
+  /// That of its publisher.
+  Scope scope = kEverywhere;
   Clock::time_point published = Clock::now();
 };
 
@@ -50,9 +52,17 @@ class Scheduler {
 };
 
 /// Carries events between threads. Safe from any thread. Each scheduler gets its events in the
-/// order in which they were published, whatever their types.
+/// order in which they were published, whatever their types. Copies are the same bus.
 class Bus {
  public:
+  Bus();
+  /// The same bus in a new scope, whose subscribers hear nothing from other such scopes.
+  /// Those outside any scope hear, and are heard by, all.
+  [[nodiscard]] Bus scoped() const;
+  [[nodiscard]] Scope scope() const { return scope_; }
+  /// Returns once no other thread can still post to a scheduler whose subscriptions have been dropped.
+  void drain() const;
+
   struct Subscriber;
   /// Dropping it ends the deliveries, those already queued too. Drop it on its scheduler's thread,
   /// or once that has stopped.
@@ -61,11 +71,11 @@ class Bus {
   /// Delivers what was published so far to those who have subscribed by now, and opens the bus.
   void start();
 
-  CorrelationId new_correlation() { return ++last_correlation_; }
+  CorrelationId new_correlation();
 
   template <Payload T>
   void publish(T payload, CorrelationId correlation) {
-    route(std::make_shared<const Event<T>>(std::move(payload), correlation));
+    route(std::make_shared<Event<T>>(std::move(payload), correlation));
   }
   /// For an event that no other caused.
   template <Payload T>
@@ -89,7 +99,7 @@ class Bus {
   }
 
   /// How many events observers have missed.
-  [[nodiscard]] std::uint64_t dropped() const { return dropped_; }
+  [[nodiscard]] std::uint64_t dropped() const;
 
  private:
   using SharedEvent = std::shared_ptr<const AnyEvent>;
@@ -97,15 +107,12 @@ class Bus {
 
   Subscription add(std::type_index type, Scheduler& scheduler, std::size_t capacity,
                    std::function<void(const AnyEvent&)> handler);
-  void route(const SharedEvent& event);
+  void route(const std::shared_ptr<AnyEvent>& event);
   void deliver(const SharedEvent& event);
 
-  std::mutex mutex_;
-  bool started_ = false;
-  std::vector<SharedEvent> early_;
-  std::map<std::type_index, std::vector<std::weak_ptr<Subscriber>>> subscribers_;
-  std::atomic<CorrelationId> last_correlation_ = 0;
-  std::atomic<std::uint64_t> dropped_ = 0;
+  struct Shared;
+  std::shared_ptr<Shared> shared_;
+  Scope scope_ = kEverywhere;
 };
 
 }  // namespace tactile::events

@@ -192,6 +192,7 @@ Result<Access> from_files(const std::vector<fs::path>& files) {
   const auto cluster = merged.find("cluster", context->text("cluster"));
   if (!cluster) return fail(cluster.error());
   auto access = read_cluster(*cluster);
+  if (access && !context->text("namespace").empty()) access->ns = context->text("namespace");
   if (!access || context->text("user").empty()) return access;
 
   const auto entry = merged.find("user", context->text("user"));
@@ -217,6 +218,7 @@ Result<Access> from_service_account(const AccessSources& sources) {
       return fail(readable.error().within("the pod's service account"));
     }
   }
+  access.ns = read_file(sources.service_account / "namespace").value_or(access.ns);
   return access;
 }
 

@@ -46,6 +46,8 @@ struct Access {
   std::string server_name;
   std::string proxy_url;
   User user;
+  /// That of the kubeconfig's context, or the pod's.
+  std::string ns = "default";
 };
 
 /// The places to look, in order.

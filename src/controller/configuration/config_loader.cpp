@@ -1,7 +1,5 @@
 #include "controller/configuration/config_loader.hpp"
 
-#include "config/load.hpp"
-
 namespace tactile::controller {
 
 ConfigLoader::ConfigLoader(Context& context, Overrides overrides)
@@ -10,14 +8,16 @@ ConfigLoader::ConfigLoader(Context& context, Overrides overrides)
 }
 
 void ConfigLoader::load(const Event<ConfigResourceChangedEvent>& event) {
-  auto config = config::load(event.data.text, event.data.file);
-  if (!config) return bus().publish(ConfigInvalidEvent{config.error()}, event.correlation);
-
-  Value& variables = config->extra_context;
+  auto [config, errors] = config::parse(event.data.revision->source);
+  Value& variables = config.extra_context;
   if (overrides_.http_port) variables = variables.with("httpPort", *overrides_.http_port);
   if (overrides_.https_port) variables = variables.with("httpsPort", *overrides_.https_port);
-  if (overrides_.healthz_port) config->controller.healthz_port = *overrides_.healthz_port;
-  bus().publish(ConfigParsedEvent{std::make_shared<const config::Config>(*std::move(config))},
+  config::ControllerSettings& controller = config.controller;
+  controller.healthz_port = overrides_.healthz_port.value_or(controller.healthz_port);
+  controller.metrics_port = overrides_.metrics_port.value_or(controller.metrics_port);
+  controller.debug_port = overrides_.debug_port.value_or(controller.debug_port);
+  bus().publish(ConfigParsedEvent{event.data.revision,
+                                  std::make_shared<const config::Config>(std::move(config)), errors},
                 event.correlation);
 }
 

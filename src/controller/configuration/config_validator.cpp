@@ -1,44 +1,52 @@
 #include "controller/configuration/config_validator.hpp"
 
+#include "config/checks.hpp"
 #include "events/scatter_gather.hpp"
 #include "render/renderer.hpp"
 
 namespace tactile::controller {
 namespace {
 
-constexpr std::chrono::seconds kTimeout{10};
-constexpr const char* kTemplateValidator = "template";
-
-Errors errors_in(const events::Gathered<ConfigValidationResponse>& gathered) {
-  Errors errors;
-  for (const auto& [name, answer] : gathered.answers) {
-    errors.insert(errors.end(), answer.errors.begin(), answer.errors.end());
-  }
-  for (const std::string& name : gathered.silent) {
-    errors.push_back({fmt::format("the {} validator gave no answer in {} s", name, kTimeout.count())});
-  }
-  return errors;
-}
+constexpr const char* kBasic = "basic";
+constexpr const char* kTemplate = "template";
+constexpr const char* kJsonPath = "jsonpath";
 
 }  // namespace
 
-ConfigValidator::ConfigValidator(Context& context, Context& worker)
-    : Component(context),
-      template_validator_(events::respond<ConfigValidationRequest>(
-          bus(), worker, kTemplateValidator, [](const auto& request) {
-            return ConfigValidationResponse{render::check_templates(*request.config)};
-          })) {
+std::vector<events::Bus::Subscription> start_validators(Context& context, bool for_fleet) {
+  const auto validator = [&](const char* name, std::function<Errors(const config::Config&)> check) {
+    return events::respond<ConfigValidationRequest>(context.bus(), context, name,
+                                                    [check = std::move(check)](const auto& request) {
+                                                      return ConfigValidationResponse{check(*request.config)};
+                                                    });
+  };
+  return {validator(kBasic,
+                    [for_fleet](const auto& config) { return config::check_settings(config, for_fleet); }),
+          validator(kTemplate, render::check_templates), validator(kJsonPath, config::check_json_paths)};
+}
+
+ConfigValidator::ConfigValidator(Context& context, std::chrono::milliseconds timeout)
+    : Component(context), timeout_(timeout) {
   on(&ConfigValidator::validate);
 }
 
 void ConfigValidator::validate(const Event<ConfigParsedEvent>& event) {
-  const auto conclude = [this, config = event.data.config, id = event.correlation](const auto& gathered) {
-    Errors errors = errors_in(gathered);
-    if (errors.empty()) return bus().publish(ConfigValidatedEvent{config}, id);
-    bus().publish(ConfigInvalidEvent{std::move(errors)}, id);
+  const auto conclude = [this, parsed = event.data, id = event.correlation](const auto& gathered) {
+    Errors errors = parsed.errors;
+    for (const auto& [name, answer] : gathered.answers) {
+      errors.insert(errors.end(), answer.errors.begin(), answer.errors.end());
+    }
+    for (const std::string& name : gathered.silent) {
+      errors.push_back({fmt::format("the {} validator gave no answer in {:g} s", name,
+                                    static_cast<double>(timeout_.count()) / 1000),
+                        {parsed.revision->source.name}});
+    }
+    if (errors.empty()) return bus().publish(ConfigValidatedEvent{parsed.revision, parsed.config}, id);
+    bus().publish(ConfigInvalidEvent{parsed.revision, config::in_order(std::move(errors))}, id);
   };
-  request_ = events::request(bus(), context(), ConfigValidationRequest{event.data.config}, event.correlation,
-                             {kTemplateValidator}, kTimeout, conclude);
+  (event.data.revision->restored ? restored_request_ : request_) =
+      events::request(bus(), context(), ConfigValidationRequest{event.data.config}, event.correlation,
+                      {kBasic, kTemplate, kJsonPath}, timeout_, conclude);
 }
 
 }  // namespace tactile::controller

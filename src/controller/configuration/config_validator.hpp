@@ -1,22 +1,27 @@
 #pragma once
 
+#include <vector>
+
 #include "controller/component.hpp"
 #include "controller/events.hpp"
 
 namespace tactile::controller {
 
+/// Subscribes the basic, template and JSONPath validators. `for_fleet` is any run but `--local`.
+std::vector<events::Bus::Subscription> start_validators(Context& context, bool for_fleet);
+
 /// Puts each parsed configuration to the validators, and publishes their joint verdict.
 class ConfigValidator : public Component {
  public:
-  /// Templates are compiled on `worker`, which must have stopped before this is destroyed.
-  ConfigValidator(Context& context, Context& worker);
+  explicit ConfigValidator(Context& context, std::chrono::milliseconds timeout = std::chrono::seconds(10));
 
  private:
   void validate(const Event<ConfigParsedEvent>& event);
 
-  events::Bus::Subscription template_validator_;
-  /// A newer configuration calls off the validation of an older one.
+  std::chrono::milliseconds timeout_;
+  /// A newer configuration calls off the validation of an older one. A restored one has its own place.
   events::Bus::Subscription request_;
+  events::Bus::Subscription restored_request_;
 };
 
 }  // namespace tactile::controller

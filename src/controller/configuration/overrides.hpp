@@ -9,6 +9,8 @@ struct Overrides {
   std::optional<int> http_port;
   std::optional<int> https_port;
   std::optional<int> healthz_port;
+  std::optional<int> metrics_port;
+  std::optional<int> debug_port;
 };
 
 }  // namespace tactile::controller

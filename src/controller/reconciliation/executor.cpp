@@ -16,7 +16,8 @@ Executor::Executor(Context& context, pipeline::Pipeline& pipeline)
       [this](const auto& event) { give_up(Phase::parse, event.data.error, event.correlation); });
   on<ValidationFailedEvent>(
       [this](const auto& event) { give_up(event.data.phase, event.data.error, event.correlation); });
-  on<InstanceDeploymentFailedEvent>([this](const auto& /*event*/) {
+  on<InstanceDeploymentFailedEvent>([this](const auto& event) {
+    if (!event.data.refused || latest_cycle_ == 0) return;
     pipeline_.rollout().doubt();
     advance();
   });
@@ -42,9 +43,11 @@ void Executor::advance() {
   haproxy::Rollout::Step step = rollout.next(now);
 
   // Effects stay in the pipeline for as long as any of the text behind them is held back.
-  DeploymentStartedEvent deployment{std::move(step.ship)};
-  if (!started_ && rollout.settled()) deployment.effects = pipeline_.take_effects();
-  if (deployment.files || !deployment.effects.empty()) bus().publish(std::move(deployment), latest_cycle_);
+  Shipment shipment{std::move(step.ship)};
+  if (!started_ && rollout.settled()) shipment.effects = pipeline_.take_effects();
+  if (shipment.files || !shipment.effects.empty()) {
+    bus().publish(ShipmentReadyEvent{std::make_shared<const Shipment>(std::move(shipment))}, latest_cycle_);
+  }
   if (step.check) bus().publish(ValidationStartedEvent{std::move(step.check)}, latest_cycle_);
 
   if (!step.wake_at) return wake_.cancel();

@@ -1,0 +1,83 @@
+#include "controller/state/secret_keeper.hpp"
+
+#include "core/encoding.hpp"
+#include "core/json.hpp"
+#include "core/log.hpp"
+
+namespace tactile::controller {
+namespace {
+
+const kube::Resource kSecrets{"v1", "secrets"};
+
+}  // namespace
+
+SecretKeeper::SecretKeeper(Context& context, kube::Client& client, const std::string& ns)
+    : Component(context),
+      key_{ns, "tactile-state"},
+      writes_(client, {}),
+      watcher_(
+          client, {.resource = kSecrets, .field_selector = "metadata.name=" + key_.name, .ns = ns},
+          [this](const store::ChangeSet& changes) { observe(changes); },
+          [this](const kube::ApiError& error) {
+            bus().publish(ResourceWatchFailedEvent{"the Secret " + key_.to_string(), error.message,
+                                                   error.code == kube::kGone});
+          }) {
+  on<ConfigActivatedEvent>([this](const auto& event) {
+    state_->last_valid = event.data.revision->source;
+    save();
+  });
+  on<LeadershipChangedEvent>([this](const auto& event) {
+    tenure_ = event.data.tenure;
+    save();
+  });
+}
+
+void SecretKeeper::observe(const store::ChangeSet& changes) {
+  const Value secret = changes.objects.empty() ? Value() : changes.objects.begin()->second;
+  stored_.clear();
+  for (const std::string_view name : {kFallbackFile, kLastValidFile}) {
+    const Value& text = secret["data"][name];
+    if (text.is_string()) stored_.emplace(name, base64_decode(text.as_string()).value_or(""));
+  }
+  if (state_) {
+    if (secret.is_undefined()) save();
+    return;
+  }
+
+  const auto state = decode_state(stored_);
+  if (!state) return bus().publish(ControllerShutdownEvent{"no state", {state.error()}});
+  // The watch then shows whose creation came first.
+  if (secret.is_undefined()) return write(kube::Verb::create, encode_state(*state));
+  state_ = *state;
+  bus().publish(*state_);
+}
+
+void SecretKeeper::save() {
+  if (!tenure_ || !tenure_->holds()) return;
+  const StateFiles files = encode_state(*state_);
+  if (files != stored_) write(kube::Verb::apply, files);
+}
+
+void SecretKeeper::write(kube::Verb verb, const StateFiles& files) {
+  Value data = Value::map();
+  for (const auto& [name, text] : files) data = data.with(name, base64_encode(text));
+  const bool creates = verb == kube::Verb::create;
+  const Value body = Value::map({{"apiVersion", "v1"},
+                                 {"kind", "Secret"},
+                                 {"metadata", Value::map({{"name", key_.name}})},
+                                 {"data", data}});
+  writes_.put("state",
+              {.verb = verb,
+               .resource = kSecrets,
+               .object = {key_.ns, creates ? "" : key_.name},
+               .query = {{"fieldManager", "tactile"}, {"force", creates ? "" : "true"}},
+               .body = to_json(body)},
+              [this, creates](const Result<std::string, kube::ApiError>& answer) {
+                if (answer || answer.error().code == kube::kConflict) return;
+                if (creates)
+                  return bus().publish(ControllerShutdownEvent{"no state", {{answer.error().message}}});
+                log::warn("the state can't be kept", {{"error", answer.error().message}});
+              });
+}
+
+}  // namespace tactile::controller
