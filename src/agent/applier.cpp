@@ -11,6 +11,7 @@ using std::chrono::milliseconds;
 using Outcome = Ack::Outcome;
 
 constexpr milliseconds kWatchInterval{1000};
+constexpr milliseconds kProbeInterval{2};
 constexpr milliseconds kMasterTimeout{500};
 constexpr milliseconds kShortestRetry{25};
 constexpr milliseconds kLongestRetry{5000};
@@ -25,6 +26,17 @@ Result<haproxy::Runtime> connect_to_current(const std::filesystem::path& directo
   auto runtime = haproxy::Runtime::connect(directory);
   if (runtime && runtime->pid() != workers->current) return fail("an old worker answers the runtime socket");
   return runtime;
+}
+
+/// Reloads a master in an unknown state. One of 3.4 that gets `reload` while its worker starts never
+/// answers, so the worker has a while to answer first.
+Result<std::string> reload_once_started(const std::filesystem::path& directory) {
+  const auto deadline = Clock::now() + kReconnectTimeout;
+  for (;; std::this_thread::sleep_for(kProbeInterval)) {
+    if (auto workers = haproxy::list_workers(directory, kMasterTimeout); !workers)
+      return fail(workers.error());
+    if (haproxy::Runtime::connect(directory) || Clock::now() > deadline) return haproxy::reload(directory);
+  }
 }
 
 }  // namespace
@@ -133,7 +145,8 @@ Result<Ack> Applier::load(std::string reason) {
   if (auto written = directory_.write(model_.files()); !written) return fail(written.error());
 
   bool starts = supervisor_ && !supervisor_->is_running();
-  const Result<std::string> refusal = starts ? std::string() : haproxy::reload(directory_.path());
+  Result<std::string> refusal;
+  if (!starts) refusal = (worker_ ? haproxy::reload : reload_once_started)(directory_.path());
   if (!refusal) {
     lose_worker(refusal.error().message);
     // A master whose worker has died takes a moment to follow it.
@@ -158,7 +171,7 @@ Result<> Applier::connect(bool starts) {
   worker_.reset();
   const auto deadline = Clock::now() + (starts ? kStartTimeout : kReconnectTimeout);
   // HAProxy gives no sign of when its sockets are ready.
-  for (;; std::this_thread::sleep_for(milliseconds(2))) {
+  for (;; std::this_thread::sleep_for(kProbeInterval)) {
     auto runtime = connect_to_current(directory_.path());
     if (runtime) {
       worker_.emplace(std::move(*runtime), haproxy::freshly_loaded(model_), options_.grace_period);

@@ -199,7 +199,8 @@ void ConfigIndex::link_references(Link action, Place place, const Line& line, co
   for (const std::string& word : words) {
     for (const std::string_view name : fetched_backends(word)) {
       const auto count = fetched_.try_emplace(std::string(name)).first;
-      if ((count->second += attach ? 1 : -1) == 0) fetched_.erase(count);
+      count->second += attach ? 1 : -1;
+      if (count->second == 0) fetched_.erase(count);
     }
   }
 

@@ -136,7 +136,8 @@ ConfigIndex::Defaults ConfigIndex::defaults_of(const Words& header, Place place)
     do {
       profile.read(line->second.words(), line->second.conditional());
       append_line(body, line->second.packed());
-    } while (++line != lines.end() && lines_.at(line->first).role != Role::header);
+      ++line;
+    } while (line != lines.end() && lines_.at(line->first).role != Role::header);
   }
   return defaults_cache_[chain[0].first] = {std::make_shared<Profile>(profile),
                                             std::hash<std::string>()(body)};

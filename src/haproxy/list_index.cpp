@@ -34,7 +34,9 @@ std::string lower(std::string_view text) {
 
 template <typename Counts, typename Key>
 void count(Counts& counts, const Key& key, int step) {
-  if ((counts[key] += step) == 0) counts.erase(key);
+  const auto counted = counts.try_emplace(key).first;
+  counted->second += step;
+  if (counted->second == 0) counts.erase(counted);
 }
 
 }  // namespace
@@ -217,8 +219,8 @@ bool ListIndex::may_hold(std::string_view token) const {
 bool ListIndex::is_contested(std::string_view key) const {
   return std::ranges::any_of(Binding(key).names, [&](std::string_view written) {
     const std::string name = lower(written);
-    auto binding = bindings_.lower_bound({name, ""});
-    return binding != bindings_.end() && ++binding != bindings_.end() && binding->first.first == name;
+    const auto second = std::ranges::next(bindings_.lower_bound({name, ""}), 1, bindings_.end());
+    return second != bindings_.end() && second->first.first == name;
   });
 }
 

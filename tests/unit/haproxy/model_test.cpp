@@ -242,7 +242,7 @@ TEST(Model, ParsesNoMoreAmongThousandsThanAmongTen) {
       merge(files, config({{name, "backend " + name + " from base\n"},
                            {name + "s", "  server s 10.0.0.1:80\n"},
                            {"web" + name, "  server " + name + " 10.0.0.1:80\n"}}) +
-                       edit("maps/routes.map", {{name, "/" + name + " " + name + "\n"}}));
+                       edit("maps/routes.map", {{name, fmt::format("/{0} {0}\n", name)}}));
     }
     Model model;
     model.apply(files);

@@ -183,8 +183,9 @@ frontend main from base
                           (name == "b0"   ? "weighted"
                            : name == "b1" ? "checked"
                                           : "base");
-      for (const auto& [place, text] : servers_[name])
-        lines["1" + name + place] = std::string(salt_, ' ') + text;
+      for (const auto& [place, text] : servers_[name]) {
+        lines[fmt::format("1{}{}", name, place)] = std::string(salt_, ' ') + text;
+      }
     }
     // One line for each name of "p" and "q", and one for all those of "r".
     Lines& list = files["maps/crt.list"];
