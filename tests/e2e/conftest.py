@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from harness import manifests, network, tools
+from harness.fleet import Fleet
 from harness.lab import open_lab
 from harness.nameserver import Nameserver
 from harness.tactile import Tactile
@@ -12,14 +13,33 @@ from harness.tenant import Tenant
 
 _tenant_numbers = itertools.count(1)
 _in_use = []
+_measurements = []
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
     if report.failed:
-        report.sections += [(f"Tactile's log (HAProxy {each.series})", each.log_tail()) for each in _in_use]
+        programs = [program for each in _in_use for program in (each.programs if isinstance(each, Fleet) else [each])]
+        report.sections += [(f"Log of {each.name} (HAProxy {each.series})", each.log_tail()) for each in programs]
     return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    if _measurements:
+        terminalreporter.section("measured")
+        terminalreporter.line("\n".join(_measurements))
+
+
+@pytest.fixture
+def measured():
+    """Takes a time in seconds, prints it at the end of the run, and returns it."""
+
+    def note(what, seconds):
+        _measurements.append(f"{seconds * 1000:7.0f} ms  {what}")
+        return seconds
+
+    return note
 
 
 @pytest.fixture(scope="session")
@@ -77,6 +97,23 @@ def new_tactile(request, lab, series, marker):
 def tactile(new_tactile):
     """A Tactile for one test, which starts it."""
     return new_tactile()
+
+
+@pytest.fixture
+def local(request, lab):
+    """The same on the newest series alone, for a test in which HAProxy's version plays no part."""
+    return _managed(request, Tactile(lab))
+
+
+@pytest.fixture
+def new_fleet(request, lab):
+    return lambda **options: _managed(request, Fleet(lab, **options))
+
+
+@pytest.fixture
+def fleet(new_fleet):
+    """Two controllers and three pods of mixed series for one test, which starts them."""
+    return new_fleet()
 
 
 @pytest.fixture

@@ -11,6 +11,12 @@ from harness.api import Api, Object
 from harness.process import Process
 
 _ADMINS = "system:masters"
+_AUDIT_POLICY = {
+    "apiVersion": "audit.k8s.io/v1",
+    "kind": "Policy",
+    "omitStages": ["RequestReceived"],
+    "rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}],
+}
 
 
 class Cluster:
@@ -28,6 +34,7 @@ class Cluster:
         self._api_server: Process | None = None
         self._serving = pki.server("127.0.0.1", "localhost", issuer=self.authority).write(folder / "serving")
         (folder / "tokens.csv").write_text(f"{self.token},admin,admin,{_ADMINS}\n")
+        (folder / "audit-policy.json").write_text(json.dumps(_AUDIT_POLICY))
         certificate, key = self.admin.write(folder / "admin")
         self.kubeconfig = self.write_kubeconfig(
             folder / "kubeconfig", {"client-certificate": str(certificate), "client-key": str(key)}
@@ -61,6 +68,10 @@ class Cluster:
             "PATH": f"{tools.kubernetes('kubectl').parent}:{os.environ['PATH']}",
         }
 
+    def audit_log(self) -> list[Object]:
+        """The requests of service accounts, oldest first."""
+        return [json.loads(line) for line in (self.folder / "audit.log").read_text().split("\n")[:-1]]
+
     def pids(self) -> list[int]:
         return [process.pid for process in (self._etcd, self._api_server) if process]
 
@@ -92,6 +103,9 @@ class Cluster:
             f"--client-ca-file={self._authority_file}",
             f"--token-auth-file={self.folder / 'tokens.csv'}",
             "--authorization-mode=RBAC",
+            f"--audit-policy-file={self.folder / 'audit-policy.json'}",
+            f"--audit-log-path={self.folder / 'audit.log'}",
+            "--disable-admission-plugins=ServiceAccount",  # No controller manager makes the one that Pods default to.
             "--service-account-issuer=https://kubernetes.default.svc",
             f"--service-account-key-file={key}",
             f"--service-account-signing-key-file={key}",

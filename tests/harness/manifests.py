@@ -68,6 +68,12 @@ def endpoint_slice(
     return obj
 
 
+def pod(namespace: str, name: str, labels: Mapping[str, str]) -> Object:
+    obj = manifest("v1", "Pod", namespace, name, spec={"containers": [{"name": "main", "image": "unused"}]})
+    obj["metadata"]["labels"] = dict(labels)
+    return obj
+
+
 def tls_secret(namespace: str, name: str, certificate: str, key: str) -> Object:
     data = {"tls.crt": encode(certificate), "tls.key": encode(key)}
     return manifest("v1", "Secret", namespace, name, type="kubernetes.io/tls", data=data)

@@ -51,14 +51,33 @@ def client(user: str, group: str, issuer: Identity) -> Identity:
     return _issue(f"CN={user},O={group}", issuer, _new_key(), usage)
 
 
+def controller(issuer: Identity) -> Identity:
+    return _peer("tactile-controller", ExtendedKeyUsageOID.CLIENT_AUTH, issuer)
+
+
+def agent(issuer: Identity) -> Identity:
+    return _peer("tactile-agent", ExtendedKeyUsageOID.SERVER_AUTH, issuer)
+
+
+def credentials(identity: Identity, *trusted: Identity) -> dict[str, str]:
+    """The files of a controller's or an agent's Secret."""
+    authorities = "".join(each.certificate_pem for each in trusted)
+    return {"ca.crt": authorities, "tls.crt": identity.certificate_pem, "tls.key": identity.key_pem}
+
+
+def _peer(name: str, usage: x509.ObjectIdentifier, issuer: Identity) -> Identity:
+    names = x509.SubjectAlternativeName([x509.DNSName(name)])
+    return _issue(f"CN={name}", issuer, _new_key(), names, x509.ExtendedKeyUsage([usage]))
+
+
 def _new_key() -> Key:
     return ec.generate_private_key(ec.SECP256R1())
 
 
-def _issue(subject: str, issuer: Identity | None, key: Key, extension: x509.ExtensionType) -> Identity:
+def _issue(subject: str, issuer: Identity | None, key: Key, *extensions: x509.ExtensionType) -> Identity:
     name = x509.Name.from_rfc4514_string(subject)
     now = datetime.now(UTC)
-    certificate = (
+    builder = (
         x509.CertificateBuilder()
         .subject_name(name)
         .issuer_name(issuer.certificate.subject if issuer else name)
@@ -66,7 +85,7 @@ def _issue(subject: str, issuer: Identity | None, key: Key, extension: x509.Exte
         .serial_number(x509.random_serial_number())
         .not_valid_before(now - timedelta(hours=1))
         .not_valid_after(now + timedelta(days=30))
-        .add_extension(extension, critical=False)
-        .sign(issuer.key if issuer else key, hashes.SHA256())
     )
-    return Identity(certificate, key)
+    for extension in extensions:
+        builder = builder.add_extension(extension, critical=False)
+    return Identity(builder.sign(issuer.key if issuer else key, hashes.SHA256()), key)

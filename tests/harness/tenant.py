@@ -31,14 +31,18 @@ class Tenant:
     def app(self, name: str = "web") -> str:
         """Makes a Service with one pod, and returns the pod's address."""
         self.apply(manifests.service(self.name, name))
-        pod = network.new_pod()
-        self.endpoints(name, pod)
-        return pod
+        return self.move(name)
 
     def endpoints(
         self, service: str, *endpoints: str | Object, ports: Mapping[str, int] | None = None, suffix: str = "1"
     ) -> None:
         self.apply(manifests.endpoint_slice(self.name, service, endpoints, ports, suffix))
+
+    def move(self, service: str = "web") -> str:
+        """Replaces a Service's pods by a new one, and returns its address."""
+        pod = network.new_pod()
+        self.endpoints(service, pod)
+        return pod
 
     def ingress(
         self,
