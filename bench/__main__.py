@@ -1,4 +1,4 @@
-"""Measures the floor, Tactile and Traefik, one at a time, on one control plane."""
+"""Measures the floor, Tactile on one host and with an agent, and Traefik, one at a time, on one control plane."""
 
 import argparse
 import json
@@ -11,13 +11,13 @@ from pathlib import Path
 from statistics import median
 
 from bench import measure
-from bench.contenders import TactileContender, TraefikContender
+from bench.contenders import LocalContender, NetworkedContender, TraefikContender
 from bench.measure import Figures
 from bench.routes import Route, grow
 from harness import tools
 from harness.lab import Lab, open_lab
 
-ROW = "{:<11}{:>10}{:>10}{:>12}{:>10}{:>13}   {}"
+ROW = "{:<14}" + "{:>10}{:>8}" * 3 + "{:>13}   {}"
 
 
 def describe_machine(lab: Lab) -> str:
@@ -41,24 +41,24 @@ def median_and_p99(seconds: Sequence[float]) -> list[str]:
 def print_row(name: str, figures: Figures) -> None:
     start = f"{median(figures.cold_start) * 1000:.0f}" if figures.cold_start else ""
     memory = " + ".join(f"{mib:.0f} {program}" for program, mib in figures.resident_mib.items())
-    delays = median_and_p99(figures.new_route) + median_and_p99(figures.endpoint_change)
+    delays = [cell for seconds in figures.delays().values() for cell in median_and_p99(seconds)]
     print(ROW.format(name, *delays, start, memory).rstrip(), flush=True)
 
 
 def compare(lab: Lab, routes: Sequence[Route], samples: int) -> None:
+    changes = Figures().delays()
     print(f"\n{len(routes)} Ingresses, {samples} samples; times in ms")
-    print(f"{'':<11}{'new route':>20}{'endpoint change':>22}{'cold start':>13}   resident memory")
-    print(ROW.format("", "median", "p99", "median", "p99", "median", "MiB"), flush=True)
+    print(f"{'':<14}{''.join(f'{change:>18}' for change in changes)}{'cold start':>13}   resident memory")
+    print(ROW.format("", *["median", "p99"] * len(changes), "median", "MiB"), flush=True)
     print_row("API write", measure.floor(lab, routes, samples))
-    results = []
-    for kind in (TactileContender, TraefikContender):
-        results.append(measure.contender(lab, kind, routes, samples))
-        print_row(kind.name, results[-1])
-    ours, theirs = results
-    print(
-        f"Tactile's median over Traefik's: new route {median(ours.new_route) / median(theirs.new_route):.3f}, "
-        f"endpoint change {median(ours.endpoint_change) / median(theirs.endpoint_change):.3f}"
-    )
+    results = {}
+    for kind in (LocalContender, NetworkedContender, TraefikContender):
+        results[kind.name] = measure.contender(lab, kind, routes, samples)
+        print_row(kind.name, results[kind.name])
+    theirs = results.pop(TraefikContender.name).delays()
+    for name, ours in results.items():
+        ratios = (f"{change} {median(times) / median(theirs[change]):.3f}" for change, times in ours.delays().items())
+        print(f"Median of {name}, over Traefik's: {', '.join(ratios)}")
 
 
 def positive(text: str) -> int:

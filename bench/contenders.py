@@ -1,10 +1,11 @@
-"""The controllers under test, behind one interface. Neither logs requests or writes status."""
+"""The controllers under test, behind one interface. None logs requests or writes status."""
 
 import json
 from typing import Protocol
 
 from harness import manifests, network, pki, tools
 from harness.client import Proxy
+from harness.fleet import Fleet
 from harness.lab import Lab
 from harness.process import Process
 from harness.tactile import Tactile
@@ -26,8 +27,8 @@ class Contender(Protocol):
     def close(self) -> None: ...
 
 
-class TactileContender:
-    name = "Tactile"
+class LocalContender:
+    name = "Tactile, local"
     controller = manifests.CONTROLLER
 
     def __init__(self, lab: Lab) -> None:
@@ -44,6 +45,35 @@ class TactileContender:
 
     def close(self) -> None:
         self._tactile.close()
+
+
+class NetworkedContender:
+    """A controller, and one agent over mutual TLS. The agent is up and waiting when the controller starts."""
+
+    name = "Tactile, agent"
+    controller = manifests.CONTROLLER
+
+    def __init__(self, lab: Lab) -> None:
+        self._fleet = Fleet(lab, tools.HAPROXY_SERIES[-1:], replicas=1)
+        (self._controller,), (self._pod,) = self._fleet.controllers, self._fleet.pods
+        self.proxy = self._pod.proxy
+        self._fleet.configure({"controller": None})  # The default pacing, as on one host.
+        self._fleet.start_pods()
+
+    def launch(self) -> Process:
+        self._controller.launch(self._fleet.config.reference)
+        return self._controller.process
+
+    def pids(self) -> dict[str, list[int]]:
+        haproxy = self._pod.haproxy.processes()
+        return {
+            "controller": [self._controller.process.pid],
+            "agent": [self._pod.process.pid],
+            "haproxy": [haproxy.master, *haproxy.workers],
+        }
+
+    def close(self) -> None:
+        self._fleet.close()
 
 
 class TraefikContender:
@@ -64,6 +94,8 @@ class TraefikContender:
         command = [
             tools.traefik(),
             f"--entryPoints.web.address=:{self.proxy.http_port}",
+            "--entryPoints.web.asDefault=true",  # Or it would build each plain route for both ports.
+            f"--entryPoints.websecure.address=:{self.proxy.https_port}",
             "--providers.kubernetesIngress=true",
             "--providers.providersThrottleDuration=1ms",  # The default is 2 s.
             f"--providers.file.filename={self._folder / 'tls.yaml'}",

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from harness import manifests, network
 from harness.api import Api, Object
+from harness.pki import Identity
 
 NAMESPACE = "default"
 
@@ -19,6 +20,16 @@ class Route:
 
     def ingress(self) -> Object:
         return manifests.ingress(NAMESPACE, self.name, manifests.rule(self.host, manifests.path("/", self.name)))
+
+    def secure_ingress(self) -> Object:
+        """With the Secret of its own name. The annotations are how Traefik is told to serve it over TLS."""
+        obj = self.ingress()
+        obj["spec"]["tls"] = [{"secretName": self.name, "hosts": [self.host]}]
+        prefix = "traefik.ingress.kubernetes.io/router"
+        return manifests.annotated(obj, {f"{prefix}.entrypoints": "websecure", f"{prefix}.tls": "true"})
+
+    def secret(self, identity: Identity) -> Object:
+        return manifests.tls_secret(NAMESPACE, self.name, identity.certificate_pem, identity.key_pem)
 
     def move(self) -> Object:
         """Takes two new pods, and returns the EndpointSlice to write."""
