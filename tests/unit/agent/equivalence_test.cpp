@@ -75,12 +75,17 @@ TEST_P(Equivalence, PlannedCommandsLeaveWhatAFreshStartHas) {
   World world(seed);
   haproxy::Random random(seed);
   Harness proxy(GetParam());
-  ASSERT_THAT(proxy.snapshot(world.step()), Is(Outcome::started));
   std::uint64_t commands = 0;
   for (int round = 0; round < 15; ++round) {
     SCOPED_TRACE(fmt::format("seed {}, round {}", seed, round));
+    // What was loaded from a file, such as a duplicate key, isn't held like what commands added.
+    if (round % 3 == 0) {
+      for (int i = 0; i < 40; ++i) world.step();
+      proxy.agent.reset();
+      ASSERT_THAT(proxy.snapshot(world.files().snapshot()), Is(Outcome::started));
+    }
     // In quick succession, so that things come back during their grace period.
-    for (int burst = 1 + random.below(12); burst > 0; --burst) {
+    for (int burst = 1 + random.below(24); burst > 0; --burst) {
       const FileDelta delta = world.step();
       const Ack ack = random.one_in(10) ? proxy.snapshot(world.files().snapshot()) : proxy.delta(delta);
       commands += ack.commands;

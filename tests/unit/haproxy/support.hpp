@@ -126,8 +126,8 @@ class World {
   void mutate() {
     const std::string backend = random_.pick(backends());
     const std::string place = std::to_string(random_.below(6));
-    const std::string path = random_.pick(paths());
-    switch (random_.below(10)) {
+    const std::string path = random_.pick(random_.one_in(2) ? paths() : Words{"/a/"});
+    switch (random_.below(11)) {
       case 0:
         if (!backends_.insert(backend).second) {
           backends_.erase(backend);
@@ -152,13 +152,17 @@ class World {
         if (has_backend(backend)) toggle(lists_["maps/suffixes.map"], place, path + "\t" + backend);
         return;
       case 6:
-        return toggle(
-            lists_[random_.pick({"maps/side.map", "maps/regex.map"})], place,
-            random_.pick({"/a/", "/a/b/", "/c;d/"}) + " " + random_.pick({"x", "y z", "a;b\\c <<", "#"}));
+        return toggle(lists_[random_.pick({"maps/side.map", "maps/regex.map"})], place,
+                      (path == "/e\\f/" ? "/a/" : path) + " " + random_.pick({"x", "y z", "a;b\\c <<", "#"}));
       case 7:
         return toggle(lists_["maps/deny.acl"], place, path);
       case 8:
         return toggle(bindings_, random_.pick(hosts()), random_.pick({"p", "q", "r"}));
+      case 9:
+        for (auto& [file, lines] : lists_) {
+          std::erase_if(lines, [&](const auto& line) { return split(line.second, " \t")[0] == path; });
+        }
+        return;
       default:
         ++renewals_[random_.pick({"p", "q", "r", "fallback"})];
     }
