@@ -13,6 +13,7 @@ watchedResources:
   secrets:
     apiVersion: v1
     resources: secrets
+    store: on-demand
     fieldSelector: type!=helm.sh/release.v1
     ignoreFields: [metadata.annotations]
     onError: isolate
@@ -22,4 +23,5 @@ templatingSettings:
     httpsPort: 8443
     listenAddresses: [0.0.0.0, "::"]
     accessLog: true
+    haproxyMetricsPort: 0
     nameservers: []

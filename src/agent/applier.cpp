@@ -42,7 +42,7 @@ Result<std::string> reload_once_started(const std::filesystem::path& directory) 
 }  // namespace
 
 Applier::Applier(Options options, Directory directory)
-    : options_(std::move(options)), directory_(std::move(directory)) {
+    : options_(std::move(options)), directory_(std::move(directory)), drift_(options_.drift_interval) {
   if (options_.haproxy) supervisor_.emplace(*options_.haproxy, directory_.path());
 }
 
@@ -71,44 +71,75 @@ void Applier::adopt() {
   }
 }
 
-Ack Applier::apply(FileDelta files, bool snapshot) {
-  if (snapshot) {
-    for (auto& [path, edit] : files) edit.reset = true;
-    for (const auto& [path, chunks] : model_.files().files())
-      files.try_emplace(path, FileEdit{.exists = false});
-  } else if (failed_) {
-    model_.apply(std::move(*failed_));
+std::optional<Ack> Applier::apply(Update update) {
+  const bool may_wait = !update.snapshot && !update.paced;
+  if (may_wait && reload_at_ != Clock::time_point::max()) {
+    merge(*aside_, std::move(update.files));
+    return std::nullopt;
   }
-  failed_.reset();
-  model_.apply(std::move(files));
+  if (update.snapshot) {
+    aside_.reset();
+    for (auto& [path, edit] : update.files) edit.reset = true;
+    for (const auto& [path, chunks] : model_.files().files()) {
+      update.files.try_emplace(path, FileEdit{.exists = false});
+    }
+  }
+  if (aside_) {
+    merge(*aside_, std::move(update.files));
+  } else {
+    aside_ = std::move(update.files);
+  }
+  return settle(may_wait);
+}
+
+/// Tries to bring HAProxy to the text with what is aside.
+std::optional<Ack> Applier::settle(bool may_wait) {
+  reload_at_ = Clock::time_point::max();
+  refused_ = false;
+  if (aside_) model_.apply(*std::exchange(aside_, std::nullopt));
   directory_.outdate(model_.undo());
 
-  auto ack = take_effect();
-  if (ack) {
+  auto outcome = take_effect(may_wait);
+  if (outcome && !*outcome) {
+    set_aside();
+    reload_at_ = reload_opens_at_;
+    return std::nullopt;
+  }
+  Ack ack;
+  if (outcome) {
+    ack = **std::move(outcome);
     model_.commit();
     has_good_text_ = accepted_any_ = true;
     save_later();
     // The files were just written, so all that is left is the seal.
-    if (ack->outcome != Outcome::applied) save_at_ = Clock::now();
+    if (ack.outcome != Outcome::applied) save_at_ = Clock::now();
   } else {
+    ack = {.outcome = Outcome::failed, .reason = outcome.error().message, .bad_text = refused_};
     fall_back();
-    ack = Ack{.outcome = Outcome::failed, .reason = ack.error().message};
   }
-  if (!worker_) {
+  if (worker_) {
+    ack.haproxy_version = worker_->runtime().version().to_string();
+  } else {
     retry_delay_ = std::clamp(2 * retry_delay_, kShortestRetry, kLongestRetry);
     watch_at_ = Clock::now() + retry_delay_;
   }
-  ack->old_workers = old_workers_;
-  return *ack;
+  ack.old_workers = old_workers_;
+  return ack;
 }
 
-Result<Ack> Applier::take_effect() {
+Result<std::optional<Ack>> Applier::take_effect(bool may_wait) {
   if (const auto faults = model_.faults(); !faults.empty()) {
+    refused_ = true;
     return fail("the text has a fault: {}", faults.front().message);
   }
   if (!worker_) return load(unknown_because_);
   haproxy::Plan plan = haproxy::plan(model_, worker_->running(), worker_->runtime().version());
-  if (!plan.reload_reason.empty()) return load(plan.reload_reason);
+  if (!plan.reload_reason.empty()) {
+    if (may_wait && Clock::now() < reload_opens_at_) return std::nullopt;
+    auto loaded = load(plan.reload_reason);
+    reload_opens_at_ = Clock::now() + options_.reload_interval;
+    return loaded;
+  }
 
   Ack ack{.outcome = Outcome::applied};
   for (const haproxy::Batch& batch : plan.batches) ack.commands += batch.size();
@@ -142,6 +173,7 @@ Result<Ack> Applier::load(std::string reason) {
     return fail("{}", bind_failure_->reason);
   }
   if (auto broken = directory_.break_seal(); !broken) return fail(broken.error());
+  directory_.outdate_tampered();
   if (auto written = directory_.write(model_.files()); !written) return fail(written.error());
 
   bool starts = supervisor_ && !supervisor_->is_running();
@@ -156,6 +188,8 @@ Result<Ack> Applier::load(std::string reason) {
     const std::string message = fmt::format("HAProxy refused to reload: {:.2000}", *refusal);
     if (haproxy::contains(*refusal, "cannot bind")) {
       bind_failure_ = {listeners, message, Clock::now() + kBindFailureMemory};
+    } else {
+      refused_ = true;
     }
     return fail("{}", message);
   }
@@ -186,10 +220,14 @@ Result<> Applier::connect(bool starts) {
   }
 }
 
-void Applier::fall_back() {
-  failed_ = model_.changes();
+void Applier::set_aside() {
+  aside_ = model_.changes();
   directory_.outdate(model_.undo());
   model_.revert();
+}
+
+void Applier::fall_back() {
+  set_aside();
   // With nothing to go back to, the files stay for whoever starts HAProxy.
   if (!has_good_text_) return;
   if (!worker_) {
@@ -203,7 +241,7 @@ void Applier::lose_worker(const std::string& reason) {
   if (!worker_) return;
   worker_.reset();
   unknown_because_ = reason;
-  watch_at_ = accepted_any_ || failed_ ? Clock::now() : Clock::time_point::max();
+  watch_at_ = accepted_any_ || aside_ ? Clock::now() : Clock::time_point::max();
 }
 
 void Applier::reconnect() {
@@ -237,12 +275,24 @@ void Applier::watch_workers() {
   }
 }
 
+void Applier::inspect() {
+  if (drift_.between_rounds() && directory_.outdate_tampered()) {
+    log::warn("something else changed HAProxy's files; writing them again");
+    save();
+  }
+  const auto drift = drift_.step(model_, *worker_);
+  if (!drift) lose_worker(drift.error().message);
+}
+
 Clock::time_point Applier::next_due() const {
-  return std::min({save_at_, watch_at_, worker_ ? worker_->next_removal() : Clock::time_point::max()});
+  const auto due = std::min({save_at_, watch_at_, reload_at_});
+  return in_step() ? std::min({due, worker_->next_removal(), drift_.due()})
+                   : std::min(due, worker_ ? worker_->next_removal() : due);
 }
 
 std::optional<Ack> Applier::maintain() {
   const auto now = Clock::now();
+  if (now >= reload_at_) return settle(false);
   if (worker_ && now >= worker_->next_removal()) {
     auto removed = directory_.break_seal();
     if (removed) removed = worker_->remove_leftovers(now);
@@ -253,9 +303,12 @@ std::optional<Ack> Applier::maintain() {
   } else if (now >= watch_at_ && worker_) {
     watch_workers();
   } else if (now >= watch_at_) {
-    Ack ack = apply({}, false);
-    if (ack.outcome != Outcome::failed) return ack;
-    if (!worker_) log::warn("HAProxy is not in step", {{"error", ack.reason}});
+    const bool awaited = reload_at_ != Clock::time_point::max();
+    auto ack = settle(false);
+    if (awaited || ack->outcome != Outcome::failed) return ack;
+    if (!worker_) log::warn("HAProxy is not in step", {{"error", ack->reason}});
+  } else if (in_step() && now >= drift_.due()) {
+    inspect();
   }
   return std::nullopt;
 }

@@ -6,6 +6,7 @@
 
 #include "agent/agent.hpp"
 #include "agent/directory.hpp"
+#include "agent/drift_watch.hpp"
 #include "agent/supervisor.hpp"
 #include "agent/worker.hpp"
 #include "haproxy/model.hpp"
@@ -14,15 +15,16 @@ namespace tactile::agent {
 
 /// Brings HAProxy and its files to the text that it is given. Blocks; one thread at a time.
 ///
-/// Between calls, the model holds the last good text, and a change that failed is kept aside.
+/// Between calls, the model holds the last good text, and a change that failed or waits is kept aside.
 /// The Acks that it returns have no term or number.
 class Applier {
  public:
   static Result<std::unique_ptr<Applier>> open(Options options);
 
-  Ack apply(FileDelta files, bool snapshot);
-  /// Does what is due: removals, writing, and watching over HAProxy. Returns an Ack if it had to load it
-  /// again.
+  /// None if the update has to wait for its reload; `maintain` or a later update then answers for it.
+  std::optional<Ack> apply(Update update);
+  /// Does what is due: removals, writing, and watching over HAProxy. Returns an Ack if it had HAProxy load
+  /// the text.
   std::optional<Ack> maintain();
   [[nodiscard]] Clock::time_point next_due() const;
   /// Becomes readable when the worker hangs up; then call `reconnect`. Negative if there is none.
@@ -42,10 +44,14 @@ class Applier {
 
   Applier(Options options, Directory directory);
   void adopt();
-  Result<Ack> take_effect();
+  std::optional<Ack> settle(bool may_wait);
+  /// None if a reload has to wait.
+  Result<std::optional<Ack>> take_effect(bool may_wait);
   Result<Ack> load(std::string reason);
   Result<> connect(bool starts);
+  void set_aside();
   void fall_back();
+  void inspect();
   void lose_worker(const std::string& reason);
   void save();
   void save_later();
@@ -56,8 +62,10 @@ class Applier {
   Directory directory_;
   std::optional<Supervisor> supervisor_;
   haproxy::Model model_{haproxy::Model::KeyPairs::trust};
-  /// From the model's text to the one that failed.
-  std::optional<FileDelta> failed_;
+  /// From the model's text to the one that failed, or that waits for `reload_at_`.
+  std::optional<FileDelta> aside_;
+  /// Whether HAProxy refused the text that it was last given.
+  bool refused_ = false;
   std::optional<BindFailure> bind_failure_;
   bool has_good_text_ = false;
   bool accepted_any_ = false;
@@ -71,6 +79,10 @@ class Applier {
   /// When to look at the workers, or without one, to try again.
   Clock::time_point watch_at_ = Clock::time_point::max();
   std::chrono::milliseconds retry_delay_{0};
+  /// Before this, a reload that the controller hasn't paced has to wait.
+  Clock::time_point reload_opens_at_;
+  Clock::time_point reload_at_ = Clock::time_point::max();
+  DriftWatch drift_;
 };
 
 }  // namespace tactile::agent

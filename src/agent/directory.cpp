@@ -59,7 +59,7 @@ Result<FileDelta> Directory::read() {
   for (const std::string& path : paths) {
     auto text = read_file(path_ / path);
     if (!text) return fail(text.error());
-    digests_[path] = digest_of(path, *text);
+    on_disk_[path] = {digest_of(path, *text), modified(path)};
     files[path].chunks[""] = std::move(*text);
   }
   return files;
@@ -69,6 +69,19 @@ void Directory::outdate(const FileDelta& delta) {
   for (const auto& [path, edit] : delta) outdated_.insert(path);
 }
 
+fs::file_time_type Directory::modified(const std::string& path) const {
+  std::error_code missing;
+  return fs::last_write_time(path_ / path, missing);
+}
+
+bool Directory::outdate_tampered() {
+  bool any = false;
+  for (const auto& [path, file] : on_disk_) {
+    if (modified(path) != file.modified) any |= outdated_.insert(path).second;
+  }
+  return any;
+}
+
 Result<> Directory::write(const FileSet& files) {
   // Backwards, so that haproxy.cfg follows the certificates and maps that it names.
   while (!outdated_.empty()) {
@@ -76,10 +89,10 @@ Result<> Directory::write(const FileSet& files) {
     if (files.files().contains(path)) {
       const std::string text = files.text(path);
       if (auto written = haproxy::write_output(path_, path, text); !written) return written;
-      digests_[path] = digest_of(path, text);
-    } else if (digests_.contains(path)) {
+      on_disk_[path] = {digest_of(path, text), modified(path)};
+    } else if (on_disk_.contains(path)) {
       if (::unlink((path_ / path).c_str()) != 0 && errno != ENOENT) return net::fail_system("remove", path);
-      digests_.erase(path);
+      on_disk_.erase(path);
     }
     outdated_.erase(std::prev(outdated_.end()));
   }
@@ -88,7 +101,7 @@ Result<> Directory::write(const FileSet& files) {
 
 std::uint64_t Directory::digest() const {
   std::uint64_t sum = 0;
-  for (const auto& [path, digest] : digests_) sum += digest;
+  for (const auto& [path, file] : on_disk_) sum += file.digest;
   return sum;
 }
 

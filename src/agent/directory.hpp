@@ -28,6 +28,8 @@ class Directory {
 
   /// Notes that the files which `delta` names may differ on disk.
   void outdate(const FileDelta& delta);
+  /// The same for those that something else has changed or removed. Returns whether there were any.
+  bool outdate_tampered();
   /// Writes or removes those files.
   Result<> write(const FileSet& files);
 
@@ -38,14 +40,19 @@ class Directory {
   [[nodiscard]] std::optional<haproxy::Running> read_seal(int worker) const;
 
  private:
+  struct OnDisk {
+    std::uint64_t digest = 0;
+    std::filesystem::file_time_type modified;
+  };
+
   Directory(std::filesystem::path path, net::Descriptor lock)
       : path_(std::move(path)), lock_(std::move(lock)) {}
   [[nodiscard]] std::uint64_t digest() const;
+  [[nodiscard]] std::filesystem::file_time_type modified(const std::string& path) const;
 
   std::filesystem::path path_;
   net::Descriptor lock_;
-  /// Of each file on disk.
-  std::map<std::string, std::uint64_t> digests_;
+  std::map<std::string, OnDisk> on_disk_;
   std::set<std::string> outdated_;
   bool may_be_sealed_ = true;
 };

@@ -9,7 +9,7 @@ namespace tactile::agent {
 namespace {
 
 /// The first number of a message. Another format would take new ones.
-enum Type : std::uint8_t { kDelta = 1, kSnapshot, kAck };
+enum Type : std::uint8_t { kDelta = 1, kSnapshot, kAck, kPacedDelta };
 enum FileFlag : std::uint8_t { kReset = 1, kExists = 2 };
 
 /// A key is written as the length of the start that it shares with the key before, and the rest.
@@ -52,7 +52,7 @@ Result<> read_chunks(Reader& reader, FileEdit& edit, Budget& budget) {
 
 std::string encode(const Update& update) {
   std::string bytes;
-  put(bytes, update.snapshot ? kSnapshot : kDelta);
+  put(bytes, update.snapshot ? kSnapshot : (update.paced ? kPacedDelta : kDelta));
   put(bytes, update.term);
   put(bytes, update.sequence);
   put(bytes, update.files.size());
@@ -68,8 +68,12 @@ Result<Update> decode_update(std::string_view bytes) {
   if (bytes.size() > kMaxMessageBytes) return fail("an update is over {} bytes", kMaxMessageBytes);
   Reader reader(bytes);
   const std::uint64_t type = reader.number();
-  if (type != kDelta && type != kSnapshot) return fail("the message is no update in a known format");
-  Update update{.term = reader.number(), .sequence = reader.number(), .snapshot = type == kSnapshot};
+  if (type != kDelta && type != kPacedDelta && type != kSnapshot)
+    return fail("the message is no update in a known format");
+  Update update{.term = reader.number(),
+                .sequence = reader.number(),
+                .snapshot = type == kSnapshot,
+                .paced = type == kPacedDelta};
   const std::uint64_t files = reader.count();
   if (files > kMaxFiles) return fail("an update has more than {} files", kMaxFiles);
   Budget budget;
@@ -90,10 +94,11 @@ std::string encode(const Ack& ack) {
   std::string bytes;
   for (const std::uint64_t number :
        {std::uint64_t{kAck}, ack.term, ack.sequence, static_cast<std::uint64_t>(ack.outcome), ack.commands,
-        ack.old_workers}) {
+        ack.old_workers, std::uint64_t{ack.bad_text}}) {
     put(bytes, number);
   }
-  put(bytes, ack.reason);
+  put(bytes, std::string_view(ack.reason).substr(0, kMaxAckBytes / 2));
+  put(bytes, ack.haproxy_version);
   return bytes;
 }
 
@@ -104,7 +109,9 @@ Result<Ack> decode_ack(std::string_view bytes) {
   ack.outcome = static_cast<Ack::Outcome>(reader.number(static_cast<std::uint64_t>(Ack::Outcome::refused)));
   ack.commands = reader.number();
   ack.old_workers = reader.number();
+  ack.bad_text = reader.number(1) == 1;
   ack.reason = reader.text();
+  ack.haproxy_version = reader.text();
   if (!reader.complete()) return fail("an acknowledgement is cut short or damaged");
   return ack;
 }

@@ -14,6 +14,11 @@ namespace tactile::agent {
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{256} << 20;
 inline constexpr std::size_t kMaxChunks = 2'000'000;
 inline constexpr std::size_t kMaxFiles = 200'000;
+inline constexpr std::size_t kMaxAckBytes = std::size_t{64} << 10;
+
+/// The DNS names that the two ends' certificates must have.
+inline constexpr const char* kControllerName = "tactile-controller";
+inline constexpr const char* kAgentName = "tactile-agent";
 
 struct Update {
   /// The leader's. An agent refuses a term below the highest that it has seen.
@@ -23,6 +28,8 @@ struct Update {
   /// Whether `files` is all there is. An agent's first update must be a snapshot.
   bool snapshot = false;
   FileDelta files;
+  /// The controller expects a reload, and has paced it. An agent paces those that its own HAProxy adds.
+  bool paced = false;
 
   bool operator==(const Update&) const = default;
 };
@@ -51,6 +58,10 @@ struct Ack {
   std::string reason;
   /// Workers from before a reload that still serve connections.
   std::uint64_t old_workers = 0;
+  /// With `failed`: HAProxy refused the text, so the same text would fail again.
+  bool bad_text = false;
+  /// Empty while no HAProxy answers.
+  std::string haproxy_version;
 
   bool operator==(const Ack&) const = default;
 };

@@ -25,6 +25,8 @@ class Worker {
 
   /// Takes a new connection to the same process.
   void reconnect(haproxy::Runtime runtime) { runtime_ = std::move(runtime); }
+  /// For commands that change nothing.
+  Result<std::vector<std::string>> ask(const haproxy::Batch& batch) { return runtime_.ask(batch); }
   Result<> follow(haproxy::Plan plan);
   [[nodiscard]] Clock::time_point next_removal() const;
   /// Removes a few of the leftovers that are due, so that a change never waits long.

@@ -29,6 +29,26 @@ struct RunOptions {
 
 int run(const RunOptions& options);
 
+struct AgentOptions {
+  std::string dir;
+  std::string tls_dir;
+  std::string listen = ":5555";
+  std::string healthz = ":8183";
+  /// Without it, something else runs HAProxy.
+  std::string haproxy;
+  std::string drift_interval = "30s";
+};
+
+int run_agent(const AgentOptions& options);
+
+struct StatusOptions {
+  /// Of a controller's debug port.
+  std::string address = "127.0.0.1:8182";
+  bool json = false;
+};
+
+int status(const StatusOptions& options);
+
 struct RenderOptions {
   std::string config;
   std::string output_dir;

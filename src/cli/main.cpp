@@ -1,10 +1,22 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "cli/commands.hpp"
 
 namespace {
 
 using tactile::log::Level;
+
+void add_log_level(CLI::App& command, Level& level) {
+  static const std::map<std::string, Level> kLevels = {
+      {"debug", Level::debug}, {"info", Level::info}, {"warn", Level::warn}, {"error", Level::error}};
+  command
+      .add_option_function<std::string>(
+          "--log-level", [&level](const std::string& name) { level = kLevels.at(name); },
+          "debug, info (default), warn or error")
+      ->type_name("LEVEL")
+      ->check(CLI::IsMember(kLevels).description(""));
+}
 
 CLI::App* add_run(CLI::App& app, tactile::cli::RunOptions& options) {
   CLI::App* run = app.add_subcommand("run", "Follow a cluster, and keep HAProxy in step with it");
@@ -41,14 +53,43 @@ CLI::App* add_run(CLI::App& app, tactile::cli::RunOptions& options) {
   run->add_option("--kubeconfig", options.kubeconfig,
                   "Cluster access (default: $KUBECONFIG, ~/.kube/config, then the pod's service account)")
       ->type_name("FILE");
-  static const std::map<std::string, Level> kLevels = {
-      {"debug", Level::debug}, {"info", Level::info}, {"warn", Level::warn}, {"error", Level::error}};
-  run->add_option_function<std::string>(
-         "--log-level", [&options](const std::string& name) { options.log_level = kLevels.at(name); },
-         "debug, info (default), warn or error")
-      ->type_name("LEVEL")
-      ->check(CLI::IsMember(kLevels).description(""));
+  add_log_level(*run, options.log_level);
   return run;
+}
+
+CLI::App* add_agent(CLI::App& app, tactile::cli::AgentOptions& options, Level& level) {
+  CLI::App* agent = app.add_subcommand("agent", "Apply a controller's updates to the HAProxy beside it");
+  agent->footer("Example:\n  tactile agent --dir /run/tactile --tls-dir /etc/tactile/tls --haproxy haproxy");
+  agent->add_option("--dir", options.dir, "HAProxy's working directory")->type_name("DIR")->required();
+  agent
+      ->add_option("--tls-dir", options.tls_dir,
+                   "Holds ca.crt, tls.crt and tls.key, which may change at any time")
+      ->type_name("DIR")
+      ->required();
+  agent->add_option("--listen", options.listen, "Where controllers connect (default: :5555)")
+      ->type_name("[IP]:PORT");
+  agent->add_option("--healthz", options.healthz, "Where /healthz and /readyz answer (default: :8183)")
+      ->type_name("[IP]:PORT");
+  agent
+      ->add_option("--haproxy", options.haproxy,
+                   "Start and stop this HAProxy (default: something else runs it)")
+      ->type_name("BIN");
+  agent
+      ->add_option("--drift-interval", options.drift_interval,
+                   "How often to read HAProxy's state back and repair it (default: 30s; 0: never)")
+      ->type_name("DURATION");
+  add_log_level(*agent, level);
+  return agent;
+}
+
+CLI::App* add_status(CLI::App& app, tactile::cli::StatusOptions& options) {
+  CLI::App* status =
+      app.add_subcommand("status", "Show a running controller's configuration, leader, pods and rejections");
+  status->footer("Example:\n  kubectl exec -n ingress deploy/tactile -- tactile status");
+  status->add_option("--address", options.address, "The controller's debug port (default: 127.0.0.1:8182)")
+      ->type_name("IP:PORT");
+  status->add_flag("--json", options.json, "Print JSON");
+  return status;
 }
 
 CLI::App* add_render(CLI::App& app, tactile::cli::RenderOptions& options) {
@@ -79,8 +120,12 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "tactile " TACTILE_VERSION);
   app.require_subcommand(0, 1);
   tactile::cli::RunOptions run_options;
+  tactile::cli::AgentOptions agent_options;
+  tactile::cli::StatusOptions status_options;
   tactile::cli::RenderOptions render_options;
   const CLI::App* run = add_run(app, run_options);
+  const CLI::App* agent = add_agent(app, agent_options, run_options.log_level);
+  const CLI::App* status = add_status(app, status_options);
   const CLI::App* render = add_render(app, render_options);
   app.footer("'tactile COMMAND --help' gives a command's options and an example.");
   try {
@@ -90,7 +135,11 @@ int main(int argc, char** argv) {
   }
 
   tactile::log::set_level(run_options.log_level);
+  // A reader of the log that goes away must not take the proxy with it.
+  if (run->parsed() || agent->parsed()) std::signal(SIGPIPE, SIG_IGN);
   if (run->parsed()) return tactile::cli::run(run_options);
+  if (agent->parsed()) return tactile::cli::run_agent(agent_options);
+  if (status->parsed()) return tactile::cli::status(status_options);
   if (render->parsed()) return tactile::cli::render(render_options);
   std::cerr << app.help();
   return kUsageError;

@@ -1,6 +1,5 @@
 #include <sys/utsname.h>
 
-#include <csignal>
 #include <random>
 
 #include "cli/commands.hpp"
@@ -52,8 +51,6 @@ Result<controller::Options> prepare(const RunOptions& options) {
 }  // namespace
 
 int run(const RunOptions& options) {
-  // A reader of the log that goes away must not take the proxy with it.
-  std::signal(SIGPIPE, SIG_IGN);
   const auto prepared = prepare(options);
   const Errors errors = prepared ? controller::run(*prepared) : Errors{prepared.error()};
   for (const Error& error : errors) log::error(error.to_string());

@@ -1,5 +1,6 @@
 #include "config/checks.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace tactile::config {
@@ -35,6 +36,15 @@ Errors check_settings(const Config& config, bool for_fleet) {
   }
   if (const char* fault = election_fault(controller.leader_election))
     report("controller.leaderElection", fault);
+  for (const auto& [name, watched] : config.watched_resources) {
+    const auto in_metadata = [](const JsonPath& path) { return path.starts_with("metadata"); };
+    if (watched.store == StoreKind::on_demand && !std::ranges::all_of(watched.index_by, in_metadata)) {
+      errors.push_back({fmt::format("watchedResources.{}.indexBy: an on-demand store knows only `metadata`; "
+                                    "set `store: full`",
+                                    name),
+                        watched.where});
+    }
+  }
   if (for_fleet && config.fleet.pod_selector.empty()) {
     report("podSelector", "it must name the labels of the HAProxy pods, unless --local is given");
   }

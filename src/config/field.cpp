@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/duration.hpp"
 #include "core/json.hpp"
 
 namespace tactile::config {
@@ -49,25 +50,6 @@ std::string_view describe(Value::Kind kind) {
   static constexpr std::array<std::string_view, 8> kNames = {
       "nothing", "nothing", "a boolean", "an integer", "a number", "a string", "a list", "a mapping"};
   return kNames.at(static_cast<std::size_t>(kind));
-}
-
-/// NaN if `text` is no duration.
-double parse_milliseconds(std::string_view text) {
-  static const std::map<std::string_view, double> kUnits = {
-      {"ns", 1e-6}, {"us", 1e-3}, {"µs", 1e-3}, {"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"h", 3.6e6}};
-  static constexpr std::string_view kDigits = "0123456789.";
-  double total = 0;
-  do {
-    const std::string_view digits = text.substr(0, text.find_first_not_of(kDigits));
-    text.remove_prefix(digits.size());
-    const auto unit = kUnits.find(text.substr(0, text.find_first_of(kDigits)));
-    double count = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), count);
-    if (error != std::errc() || end != digits.end() || unit == kUnits.end()) return NAN;
-    text.remove_prefix(unit->first.size());
-    total += count * unit->second;
-  } while (!text.empty());
-  return total;
 }
 
 }  // namespace
@@ -143,11 +125,9 @@ int Field::port() const {
 }
 
 std::chrono::milliseconds Field::duration() const {
-  static constexpr std::chrono::milliseconds kLongest = std::chrono::hours(24);
-  const bool zero = identical(value(), 0) || value_->as_string() == "0";
-  const double count = zero ? 0 : parse_milliseconds(value_->as_string());
-  if (count <= static_cast<double>(kLongest.count())) return std::chrono::milliseconds(std::llround(count));
-  report(fmt::format("{} is not a duration of up to 24h, such as 500ms, 2s or 1m30s", to_json(value())));
+  const auto parsed = parse_duration(identical(value(), 0) ? "0" : value_->as_string());
+  if (parsed) return *parsed;
+  report(fmt::format("{} {}", to_json(value()), parsed.error().message));
   return {};
 }
 

@@ -247,6 +247,11 @@ Config finish(Draft draft, Errors& errors) {
     }
     resource.ignore_fields.insert(resource.ignore_fields.end(), draft.ignored_everywhere.begin(),
                                   draft.ignored_everywhere.end());
+    // It repeats the whole object, so the watch drops it. What is fetched or rendered offline must agree.
+    if (resource.store == StoreKind::on_demand) {
+      resource.ignore_fields.push_back(
+          *JsonPath::parse("metadata.annotations['kubectl.kubernetes.io/last-applied-configuration']"));
+    }
   }
   draft.config.haproxy_config = draft.haproxy_config.value_or(Template());
   return std::move(draft.config);

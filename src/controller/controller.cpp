@@ -65,8 +65,9 @@ class Controller : public Component {
                            .listen_at_once =
                                !options.local || std::holds_alternative<ConfigReference>(options.config),
                            .trace = options.trace,
-                           .ready = [this] { return !stopping_ && deployment_.ready(); }}),
-        writers_(main, client_, installation_name(options)),
+                           .ready = [this] { return !stopping_ && deployment_.ready(); },
+                           .shipped = &deployment_.files()}),
+        writers_(main, client_, installation_name(options), options.cluster.ns),
         elector_(main, options.cluster, options.identity, /*alone=*/options.local.has_value()),
         changes_({main, client_, options.cluster.ns, options.haproxy, options.haproxy_version}) {
     on<StateLoadedEvent>([this](const auto& /*event*/) { read_configuration(); });

@@ -34,8 +34,9 @@ Generation::Generation(std::unique_ptr<Stages> stages) : stages_(std::move(stage
 Result<std::unique_ptr<Generation>, Errors> Generation::start(const Surroundings& around,
                                                               const SharedConfig& config,
                                                               std::string fallback_certificate) {
-  auto pipeline = pipeline::Pipeline::create(*config, around.haproxy_version,
-                                             {.fallback_certificate = std::move(fallback_certificate)});
+  auto pipeline = pipeline::Pipeline::create(
+      *config, around.haproxy_version,
+      {.fallback_certificate = std::move(fallback_certificate), .fetches_urls = true});
   if (!pipeline) return fail(pipeline.error());
   auto stages = std::make_unique<Stages>(around, *std::move(pipeline));
   stages->main.bus().publish(GenerationStartedEvent{config});

@@ -20,6 +20,8 @@ class JsonPath {
   /// `root` without what the path leads to. Untouched parts are shared.
   [[nodiscard]] Value erase(const Value& root) const;
 
+  [[nodiscard]] bool starts_with(std::string_view key) const { return !steps_.empty() && steps_[0] == key; }
+
  private:
   /// A key, an index, or undefined for `*`.
   std::vector<Value> steps_;

@@ -5,13 +5,17 @@
 #include <openssl/pem.h>
 #include <openssl/provider.h>
 #include <openssl/rand.h>
+#include <openssl/sha.h>
 #include <openssl/x509v3.h>
 
 #include <algorithm>
+#include <array>
+#include <ctime>
 #include <memory>
 #include <vector>
 
 #include "core/encoding.hpp"
+#include "core/owned.hpp"
 
 namespace tactile {
 namespace {
@@ -20,12 +24,6 @@ constexpr std::size_t kMostBlocks = 256;
 /// What OpenSSL's security level 2 asks of every key and signature.
 constexpr int kSecurityBits = 112;
 
-template <auto release>
-struct Releaser {
-  void operator()(auto* pointer) const { release(pointer); }
-};
-template <typename T, auto release>
-using Owned = std::unique_ptr<T, Releaser<release>>;
 using OwnedKey = Owned<EVP_PKEY, EVP_PKEY_free>;
 using OwnedX509 = Owned<X509, X509_free>;
 
@@ -218,7 +216,39 @@ Result<KeyPair> normalize(std::string_view pem) {
   return fail("the private key doesn't match the certificate");
 }
 
+/// Empty if there is none.
+std::string first_certificate(std::string_view pem) {
+  const Owned<BIO, BIO_free> reader(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())));
+  unsigned char* bytes = nullptr;
+  long size = 0;
+  const auto no_password = [](char*, int, int, void*) { return -1; };
+  PEM_bytes_read_bio(&bytes, &size, nullptr, PEM_STRING_X509, reader.get(), no_password, nullptr);
+  ERR_clear_error();
+  std::string der(bytes, bytes + size);
+  OPENSSL_free(bytes);
+  return der;
+}
+
 }  // namespace
+
+std::string certificate_fingerprint(std::string_view pem) {
+  const std::string der = first_certificate(pem);
+  if (der.empty()) return {};
+  std::array<unsigned char, SHA_DIGEST_LENGTH> digest{};
+  SHA1(bytes_of(der), der.size(), digest.data());
+  std::string text;
+  for (const unsigned char byte : digest) text += fmt::format("{:02X}", byte);
+  return text;
+}
+
+std::optional<std::chrono::sys_seconds> certificate_expiry(std::string_view pem) {
+  const OwnedX509 x509 = parse_x509(first_certificate(pem), library_without_algorithms());
+  std::tm time{};
+  const bool known = x509 && ASN1_TIME_to_tm(X509_get0_notAfter(x509.get()), &time) == 1;
+  ERR_clear_error();
+  if (!known) return std::nullopt;
+  return std::chrono::sys_seconds(std::chrono::seconds(timegm(&time)));
+}
 
 Result<KeyPair> normalize_key_pair(std::string_view pem) {
   auto normalized = normalize(pem);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +19,12 @@ struct KeyPair {
 /// HAProxy could serve them, and writes them afresh: the key's certificate, its chain, the key.
 /// An error never quotes the input.
 Result<KeyPair> normalize_key_pair(std::string_view pem);
+
+/// Of the first certificate in `pem`: its SHA-1 in upper-case hexadecimal, as HAProxy shows it. Empty if
+/// none.
+std::string certificate_fingerprint(std::string_view pem);
+/// Of the first certificate in `pem`.
+std::optional<std::chrono::sys_seconds> certificate_expiry(std::string_view pem);
 
 /// A new self-signed P-256 certificate and its key, as one PEM text.
 Result<std::string> generate_self_signed(std::string_view common_name);

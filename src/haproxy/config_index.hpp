@@ -43,6 +43,7 @@ class ConfigIndex {
 
   void report(Faults& faults) const;
   [[nodiscard]] const Before& before() const { return before_; }
+  [[nodiscard]] const std::map<SectionId, Section>& sections() const { return sections_; }
   /// An empty one if there is none.
   [[nodiscard]] const Section& section(const SectionId& id) const;
   /// No words if there is none.

@@ -70,7 +70,7 @@ class Rollout::State {
     FileDelta delta;
     const bool passed = gate_ == Gate::passed;
     if (passed) step.reload_reason = release_held(now, delta);
-    const auto is_due = [&] { return hurried_ || now >= pacer_.opens_at(); };
+    const auto is_due = [&] { return now >= pacer_.opens_at(); };
     // A change that waits is planned again only when it is due, so that the next ones cost their own size.
     if (gate_ == Gate::open || (gate_ == Gate::waiting && !must_check_ && is_due())) try_runtime(now, delta);
     if (gate_ != Gate::open) merge(delta, shipped_.follow_servers(staged_, unfollowed_));
@@ -113,11 +113,6 @@ class Rollout::State {
     Faults faults = *verdict;
     std::erase_if(faults, [&](const Fault& fault) { return !is_still_staged(*job, fault.line); });
     return faults;
-  }
-
-  void hurry(milliseconds debounce_interval) {
-    pacer_ = Pacer(debounce_interval);
-    hurried_ = true;
   }
 
   void doubt() {
@@ -165,7 +160,6 @@ class Rollout::State {
   FileDelta take_changes() {
     FileDelta changes = staged_.changes();
     staged_.commit();
-    hurried_ = false;
     return changes;
   }
 
@@ -213,7 +207,6 @@ class Rollout::State {
   Check gating_;
   /// Only a check that passes opens the gate again.
   bool must_check_ = false;
-  bool hurried_ = false;
   bool started_ = false;
   Pacer pacer_;
 
@@ -232,10 +225,9 @@ Rollout::Step Rollout::next(TimePoint now) { return state_->next(now); }
 Faults Rollout::checked(const CheckJob& job, const Result<Faults>& verdict) {
   return state_->checked(job, verdict);
 }
-void Rollout::hurry(milliseconds debounce_interval) { state_->hurry(debounce_interval); }
 void Rollout::doubt() { state_->doubt(); }
 bool Rollout::settled() const { return state_->settled(); }
-FileDelta Rollout::snapshot() const { return state_->shipped().files().snapshot(); }
+const FileSet& Rollout::shipped() const { return state_->shipped().files(); }
 const FileSet& Rollout::staged() const { return state_->staged().files(); }
 std::uint64_t Rollout::bytes_parsed() const { return state_->staged().bytes_parsed(); }
 

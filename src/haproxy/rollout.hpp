@@ -46,15 +46,13 @@ class Rollout {
   /// the text changes. After an error, the check is tried again later.
   Faults checked(const CheckJob& job, const Result<Faults>& verdict);
 
-  /// For a new configuration: what is staged is checked at once, however recent the last reload.
-  void hurry(std::chrono::milliseconds debounce_interval);
   /// For when an agent refuses what has shipped: checks it at once, to find the line to blame.
   void doubt();
 
   /// Whether all that was staged has shipped.
   [[nodiscard]] bool settled() const;
-  /// What has shipped so far, for an agent that is new or behind.
-  [[nodiscard]] FileDelta snapshot() const;
+  /// The text that has shipped.
+  [[nodiscard]] const FileSet& shipped() const;
   /// The text as staged.
   [[nodiscard]] const FileSet& staged() const;
   /// Of staged text, so far.

@@ -93,21 +93,23 @@ Address split_address(std::string_view text) {
   return {std::string(host), colon == std::string_view::npos ? "" : text.substr(colon + 1)};
 }
 
-bool is_ip(const std::string& host) {
-  in6_addr parsed{};
-  return inet_pton(contains(host, ":") ? AF_INET6 : AF_INET, host.c_str(), &parsed) == 1;
-}
-
 bool is_address(std::string_view text) {
   if (contains(text, "@") || text.starts_with('/') || has_variable(text)) return true;
   auto [host, port] = split_address(text);
   if (port.starts_with('+') || port.starts_with('-')) port.remove_prefix(1);
   if (!port.empty() && to_number(port).value_or(kMaxPort + 1) > kMaxPort) return false;
-  if (one_of(host, {"", "*", "0"}) || is_ip(host)) return true;
+  if (one_of(host, {"", "*", "0"}) || parse_ip(host)) return true;
   return is_name(host) && !contains(host, ":") && host.find_first_not_of("0123456789.") != std::string::npos;
 }
 
 }  // namespace
+
+std::optional<IpAddress> parse_ip(const std::string& host) {
+  IpAddress parsed{};
+  if (inet_pton(contains(host, ":") ? AF_INET6 : AF_INET, host.c_str(), parsed.data()) != 1)
+    return std::nullopt;
+  return parsed;
+}
 
 void Profile::read(const Words& words, bool conditional) {
   const std::string_view keyword = words[0];
@@ -133,7 +135,7 @@ Profile::Servers Profile::servers() const {
 }
 
 Server::Server(const Words& words, const Profile& profile) : address(words[2]) {
-  if (const Address parts = split_address(address); is_ip(parts.host) && to_number(parts.port) > 0) {
+  if (const Address parts = split_address(address); parse_ip(parts.host) && to_number(parts.port) > 0) {
     ip = parts.host;
     port = parts.port;
   }

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "haproxy/text.hpp"
 
 namespace tactile::haproxy {
+
+using IpAddress = std::array<unsigned char, 16>;
+/// IPv4, or IPv6 without brackets.
+std::optional<IpAddress> parse_ip(const std::string& host);
 
 /// What the `defaults` of a backend, and its own lines, mean for changing it at run time.
 struct Profile {

@@ -15,10 +15,13 @@ struct VerbForms {
 };
 
 const VerbForms& forms_of(Verb verb) {
-  static constexpr std::array<VerbForms, 4> kForms{{{"list", "GET", ""},
+  static constexpr std::array<VerbForms, 7> kForms{{{"list", "GET", ""},
                                                     {"watch", "GET", ""},
+                                                    {"get", "GET", ""},
                                                     {"create", "POST", "application/json"},
-                                                    {"patch", "PATCH", "application/apply-patch+yaml"}}};
+                                                    {"update", "PUT", "application/json"},
+                                                    {"patch", "PATCH", "application/apply-patch+yaml"},
+                                                    {"delete", "DELETE", "application/json"}}};
   return kForms.at(static_cast<std::size_t>(verb));
 }
 
@@ -29,6 +32,13 @@ constexpr std::chrono::seconds kLongestRetryAfter{300};
 
 std::string resource_name(const Request& request) {
   return request.resource.to_string() + (request.subresource.empty() ? "" : "/" + request.subresource);
+}
+
+/// An extension's server may know no such form, and then sends whole objects.
+std::string accepted_types(const Request& request) {
+  if (!request.metadata_only) return "application/json";
+  return fmt::format("application/json;as={}{};g=meta.k8s.io;v=v1,application/json", store::kStubKind,
+                     request.verb == Verb::list ? "List" : "");
 }
 
 }  // namespace
@@ -42,7 +52,7 @@ net::HttpRequest Request::to_http(const std::string& server) const {
   const VerbForms& forms = forms_of(verb);
   net::HttpRequest http{.method = std::string(forms.method),
                         .url = server,
-                        .headers = {"Accept: application/json", "User-Agent: tactile"},
+                        .headers = {"Accept: " + accepted_types(*this), "User-Agent: tactile"},
                         .body = body,
                         .timeout = timeout};
   if (!forms.content_type.empty())

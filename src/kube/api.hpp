@@ -24,7 +24,7 @@ struct Resource {
 };
 
 /// `apply` is a server-side apply, which RBAC knows as `patch`.
-enum class Verb : std::uint8_t { list, watch, create, apply };
+enum class Verb : std::uint8_t { list, watch, get, create, update, apply, remove };
 
 struct Request {
   Verb verb;
@@ -38,6 +38,8 @@ struct Request {
   std::string body;
   /// For the whole request; for a watch, for each silence in it.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
+  /// Of a list or a watch: asks for the objects' metadata alone.
+  bool metadata_only = false;
 
   /// Without credentials.
   [[nodiscard]] net::HttpRequest to_http(const std::string& server) const;

@@ -5,18 +5,12 @@
 #include <algorithm>
 #include <vector>
 
+#include "kube/fields.hpp"
+
 namespace tactile::kube {
 namespace {
 
 constexpr std::string_view kTime = "lastTransitionTime";
-
-/// The server adds defaults, such as a reference's group and kind.
-bool is_part_of(const Value& part, const Value& whole) {
-  if (!part.is_map()) return part == whole;
-  return std::ranges::all_of(part.keys(), [&](const Value& key) {
-    return is_part_of(part[key.as_string()], whole[key.as_string()]);
-  });
-}
 
 bool identifies(const Value& key) {
   return key == "name" || key == "controllerName" || key.as_string().ends_with("Ref");

@@ -15,6 +15,20 @@ constexpr auto kHealthyWatch = std::chrono::milliseconds(500);
 /// The server gives up on a list after a minute.
 constexpr auto kListTimeout = std::chrono::seconds(70);
 
+/// The server sends the annotation that a stub lacks, so such pages are sized by their bytes.
+constexpr std::size_t kFirstStubPage = 20;
+constexpr std::size_t kStubPageBytes = std::size_t{1} << 20;
+
+Value stub_of(const Value& object) {
+  Value metadata = object["metadata"].without("managedFields");
+  if (const Value& annotations = metadata["annotations"]; annotations.is_map()) {
+    metadata =
+        metadata.with("annotations", annotations.without("kubectl.kubernetes.io/last-applied-configuration"));
+  }
+  static const Value kShape = Value::map({{"kind", store::kStubKind}, {"metadata", nullptr}});
+  return kShape.with("metadata", std::move(metadata));
+}
+
 /// Gives the items of a list the `kind` and `apiVersion` that built-in kinds have only in watch
 /// events, and in the same place: first.
 class TypeRestorer {
@@ -63,10 +77,12 @@ Request Watcher::request() const {
   Request request{
       .verb = Verb::list,
       .resource = options_.resource,
+      .object = {.ns = options_.ns},
       .query = {{"labelSelector", options_.label_selector}, {"fieldSelector", options_.field_selector}},
-      .timeout = kListTimeout};
+      .timeout = kListTimeout,
+      .metadata_only = options_.metadata_only};
   if (const auto* listing = std::get_if<Listing>(&state_)) {
-    request.query["limit"] = std::to_string(options_.page_size);
+    request.query["limit"] = std::to_string(page_size(*listing));
     request.query["continue"] = listing->next_page;
     return request;
   }
@@ -76,6 +92,11 @@ Request Watcher::request() const {
   request.query["timeoutSeconds"] = std::to_string(options_.watch_duration.count());
   request.timeout = std::chrono::milliseconds(options_.watch_duration) * 5 / 4;
   return request;
+}
+
+std::size_t Watcher::page_size(const Listing& listing) const {
+  const auto most = static_cast<std::size_t>(options_.page_size);
+  return options_.metadata_only ? std::min(listing.limit == 0 ? kFirstStubPage : listing.limit, most) : most;
 }
 
 // The state changes only after its call has ended or been dropped, so callbacks may refer to it.
@@ -104,8 +125,11 @@ void Watcher::on_page(Listing& listing, std::string_view body) {
 
   TypeRestorer types(*page);
   for (const Value& item : (*page)["items"].items()) {
-    listing.listed.objects[store::ObjectKey::of(item)] = types.restore(item);
+    listing.listed.objects[store::ObjectKey::of(item)] =
+        options_.metadata_only ? stub_of(item) : types.restore(item);
   }
+  absent_ = false;
+  listing.limit = 1 + (page_size(listing) * kStubPageBytes / body.size());
   listing.next_page = (*page)["metadata"]["continue"].as_string();
   if (listing.next_page.empty()) {
     on_changes_(std::move(listing.listed));
@@ -148,8 +172,13 @@ Result<void, ApiError> Watcher::read_event(Watching& watching, std::string_view 
   if (type == "ERROR") return tl::unexpected(ApiError::of_status(request(), object));
   if (version_of(object).empty()) return unreadable("an event has no resourceVersion");
 
-  if (type != "BOOKMARK")
-    changes.objects[store::ObjectKey::of(object)] = type == "DELETED" ? Value() : object;
+  if (type == "BOOKMARK") {
+    if (options_.on_quiet) options_.on_quiet();
+  } else if (type == "DELETED") {
+    changes.objects[store::ObjectKey::of(object)] = Value();
+  } else {
+    changes.objects[store::ObjectKey::of(object)] = options_.metadata_only ? stub_of(object) : object;
+  }
   watching.resource_version = version_of(object);
   options_.backoff.reset();
   return {};
@@ -160,11 +189,18 @@ void Watcher::on_stream_end(const Watching& watching) {
     return retry(ApiError::of(request(), "the server ended the watch at once"));
   }
   options_.backoff.reset();
+  if (options_.on_quiet) options_.on_quiet();
   send();
 }
 
 void Watcher::retry(const ApiError& error) {
   call_.reset();
+  if (options_.optional && error.code == kNotFound) {
+    if (!std::exchange(absent_, true)) on_changes_({.complete = true});
+    if (options_.on_quiet) options_.on_quiet();
+    state_ = Listing{};
+    return pause_.start(options_.look_again, [this] { send(); });
+  }
   on_error_(error);
   if (error.needs_fresh_list) {
     // After an outage the server is back, so list soon. One that refuses a fresh list's version isn't well.

@@ -17,6 +17,16 @@ struct WatchOptions {
   Resource resource;
   std::string label_selector;
   std::string field_selector;
+  /// Empty for all of them.
+  std::string ns;
+  /// Objects come as stubs, without the `managedFields` and the annotation that repeat all the rest.
+  bool metadata_only = false;
+  /// For as long as the server doesn't know the resource, there are no objects, and that is no error.
+  bool optional = false;
+  /// How often to look for such a resource.
+  std::chrono::milliseconds look_again{3000};
+  /// Called for a sign of life that brings no change: a bookmark, or the orderly end of a watch.
+  std::function<void()> on_quiet;
   int page_size = 500;
   /// The server is asked to end each watch after this long. So even a quiet watch shows signs of
   /// life, and one that is silent for a quarter longer is dead.
@@ -24,7 +34,7 @@ struct WatchOptions {
   Backoff backoff{std::chrono::milliseconds(200), std::chrono::seconds(10)};
 };
 
-/// Follows one resource in all namespaces: lists it, watches from there, and lists again when the
+/// Follows one resource: lists it, watches from there, and lists again when the
 /// server has forgotten that point. It never gives up. Loop thread only.
 class Watcher {
  public:
@@ -42,6 +52,8 @@ class Watcher {
   struct Listing {
     store::ChangeSet listed{.complete = true};
     std::string next_page;
+    /// Of the next page; 0 for the first.
+    std::size_t limit = 0;
   };
   struct Watching {
     std::string resource_version;
@@ -58,6 +70,7 @@ class Watcher {
   Result<void, ApiError> read_event(Watching& watching, std::string_view line, store::ChangeSet& changes);
   void on_stream_end(const Watching& watching);
   void retry(const ApiError& error);
+  [[nodiscard]] std::size_t page_size(const Listing& listing) const;
 
   Client& client_;
   WatchOptions options_;
@@ -65,6 +78,8 @@ class Watcher {
   OnError on_error_;
   JsonReader reader_;
   std::variant<Listing, Watching> state_;
+  /// The optional resource has been reported as empty.
+  bool absent_ = false;
   /// In either state, a call is under way or the pause before it runs.
   Client::Handle call_;
   net::Timer pause_;

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <map>
 #include <optional>
 #include <utility>
+
+#include "core/owned.hpp"
 
 namespace tactile::net {
 namespace {
@@ -16,13 +19,9 @@ constexpr long kConnectSeconds = 10;
 constexpr long kKeepAliveIdleSeconds = 15;
 constexpr long kKeepAliveIntervalSeconds = 5;
 
-template <auto Free>
-struct Freeing {
-  void operator()(auto* pointer) const { Free(pointer); }
-};
-using CurlText = std::unique_ptr<char, Freeing<curl_free>>;
-using CurlUrl = std::unique_ptr<CURLU, Freeing<curl_url_cleanup>>;
-using CurlList = std::unique_ptr<curl_slist, Freeing<curl_slist_free_all>>;
+using CurlText = Owned<char, curl_free>;
+using CurlUrl = Owned<CURLU, curl_url_cleanup>;
+using CurlList = Owned<curl_slist, curl_slist_free_all>;
 
 void append(CurlList& list, const std::string& item) {
   list.reset(curl_slist_append(list.release(), item.c_str()));
@@ -49,6 +48,20 @@ bool breaks_a_header(const std::string& header) {
 std::string url_encode(std::string_view text) {
   if (text.empty()) return {};
   return CurlText(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size()))).get();
+}
+
+Result<std::string> origin_of(const std::string& url) {
+  const CurlUrl parsed(curl_url());
+  const auto code = url.find('\0') == std::string::npos
+                        ? curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0)
+                        : CURLUE_MALFORMED_INPUT;
+  if (code != CURLUE_OK) return fail("bad URL: {}", curl_url_strerror(code));
+  const std::string scheme = part_of(parsed, CURLUPART_SCHEME);
+  if (scheme != "http" && scheme != "https") return fail("bad URL: the scheme must be http or https");
+  std::string origin =
+      fmt::format("{}://{}:{}", scheme, part_of(parsed, CURLUPART_HOST), part_of(parsed, CURLUPART_PORT));
+  std::ranges::transform(origin, origin.begin(), [](unsigned char c) { return std::tolower(c); });
+  return origin;
 }
 
 /// Drives libcurl's multi interface from the loop.
@@ -127,7 +140,12 @@ class HttpClient::Exchange : public std::enable_shared_from_this<Exchange> {
     if (!*outcome_) return on_done(fail(outcome_->error()));
     curl_off_t retry_after = 0;
     curl_easy_getinfo(easy(), CURLINFO_RETRY_AFTER, &retry_after);
-    on_done(HttpResponse{status(), std::move(collected_), std::chrono::seconds(retry_after)});
+    curl_header* etag = nullptr;
+    curl_easy_header(easy(), "ETag", 0, CURLH_HEADER, -1, &etag);
+    const char* location = nullptr;
+    curl_easy_getinfo(easy(), CURLINFO_REDIRECT_URL, &location);
+    on_done(HttpResponse{status(), std::move(collected_), std::chrono::seconds(retry_after),
+                         etag != nullptr ? etag->value : "", location != nullptr ? location : ""});
   }
 
  private:
@@ -248,7 +266,7 @@ class HttpClient::Exchange : public std::enable_shared_from_this<Exchange> {
   bool too_large_ = false;
   std::optional<Result<>> outcome_;
   /// Last, since it points into the members above.
-  std::unique_ptr<CURL, Freeing<curl_easy_cleanup>> easy_{curl_easy_init()};
+  Owned<CURL, curl_easy_cleanup> easy_{curl_easy_init()};
 };
 
 void HttpClient::Pool::open() {

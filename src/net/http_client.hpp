@@ -41,7 +41,13 @@ struct HttpResponse {
   int status = 0;
   std::string body;
   std::chrono::seconds retry_after{0};
+  std::string etag;
+  /// The absolute URL that a redirect names. None is followed.
+  std::string location;
 };
+
+/// "scheme://host:port" in lower case, as a request for `url` would read it. Only for HTTP and HTTPS.
+Result<std::string> origin_of(const std::string& url);
 
 /// Percent-encodes all but letters, digits and `-._~`.
 std::string url_encode(std::string_view text);

@@ -11,12 +11,22 @@
 
 namespace tactile::render {
 
-/// A watched object.
+/// A watched object, or one that the templates apply.
 struct ObjectRef {
-  /// Its entry in `watchedResources`.
+  static constexpr std::string_view kApplied = "applied ";
+
+  /// Its entry in `watchedResources`, or `kApplied` and its kind.
   std::string resource;
   store::ObjectKey key;
 
+  /// `kind` is "Service" or "Deployment.apps".
+  static ObjectRef applied(std::string_view kind, store::ObjectKey key) {
+    return {std::string(kApplied).append(kind), std::move(key)};
+  }
+  /// Empty for a watched object.
+  [[nodiscard]] std::string_view applied_kind() const {
+    return resource.starts_with(kApplied) ? std::string_view(resource).substr(kApplied.size()) : "";
+  }
   /// "ingresses shop/web".
   [[nodiscard]] std::string to_string() const { return resource + " " + key.to_string(); }
   auto operator<=>(const ObjectRef&) const = default;
@@ -31,8 +41,12 @@ struct Effects {
   std::set<std::string> warnings;
   /// Why it is set aside.
   std::optional<Error> rejection;
+  /// The manifest of an applied object, which has none of the above.
+  Value applied;
 
-  [[nodiscard]] bool empty() const { return status.is_undefined() && warnings.empty() && !rejection; }
+  [[nodiscard]] bool empty() const {
+    return status.is_undefined() && warnings.empty() && !rejection && applied.is_undefined();
+  }
 };
 
 /// The objects whose effects changed. An empty entry retracts all earlier ones.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/duration.hpp"
 #include "jinja/values.hpp"
 
 namespace tactile::render {
@@ -12,6 +13,7 @@ using jinja::Machine;
 using jinja::raise;
 
 constexpr std::size_t kMaxFileName = 200;
+constexpr std::chrono::milliseconds kShortestFetchTime{100};
 
 /// A fixed set of members. Asking for another is an error, since a typo would silently read as empty.
 class Directory final : public jinja::Dynamic {
@@ -45,6 +47,11 @@ class ResourceHandle final : public jinja::Dynamic {
     std::vector<std::string> prefix;
     for (const Value& key : arguments.positional) prefix.push_back(store::index_text(jinja::freeze(key)));
     const CollectionPointer selection = inputs_.select(resource_, prefix);
+    if (const auto* on_demand = resource_.as_on_demand(*selection);
+        on_demand && !on_demand->awaited.empty()) {
+      selection->tracker().read(selection, Aspect::everything);
+      throw Pending();
+    }
     if (name != "get") return Value::make<TrackedSequence>(selection, graph_);
 
     // An object that was set aside is still found: as missing, it could drop a protection.
@@ -87,6 +94,36 @@ class TableHandle final : public jinja::Dynamic {
   Graph& graph_;
   Root& root_;
 };
+
+UrlRequest url_request(const Value& url, const Value& interval, const Value& timeout, const Value& max_size,
+                       const Value& auth) {
+  if (!url.is_string()) raise("the URL must be a string");
+  UrlRequest request{.url = std::string(url.as_string()), .restricted = jinja::source_of(url) != kAuthor};
+  const auto read_duration = [](const char* name, const Value& given, std::chrono::milliseconds& duration) {
+    if (given.is_undefined()) return;
+    const auto parsed = parse_duration(given.as_string());
+    if (!parsed) raise("`{}` {}", name, parsed.error().message);
+    if (*parsed < kShortestFetchTime) raise("`{}` must be at least {}ms", name, kShortestFetchTime.count());
+    duration = *parsed;
+  };
+  read_duration("interval", interval, request.interval);
+  read_duration("timeout", timeout, request.timeout);
+  if (!max_size.is_undefined()) {
+    if (max_size.as_int() < 1 || std::cmp_greater(max_size.as_int(), jinja::kMaxTextBytes)) {
+      raise("`max_size` must be from 1 to {} bytes", jinja::kMaxTextBytes);
+    }
+    request.max_bytes = max_size.as_int();
+  }
+  if (!auth.is_undefined() && !auth.is_null()) {
+    // A tenant could otherwise have any of the controller's Secrets sent out.
+    if (const Origin source = jinja::source_of(auth); source != kAuthor) {
+      throw jinja::Failure{"`auth` holds outside text", source};
+    }
+    if (auth.as_string().empty()) raise("`auth` must be the name of a Secret");
+    request.auth_secret = auth.as_string();
+  }
+  return request;
+}
 
 /// The functions through which a running fragment reads and has effects.
 class Functions {
@@ -136,6 +173,16 @@ class Functions {
     return "";
   }
 
+  Value apply(const Arguments& arguments) const {
+    const Value manifest = jinja::freeze(arguments.bind(1, "object")[0]);
+    const auto ref = applied_ref(manifest);
+    if (!ref) raise("{}", ref.error().message);
+    Run& run = graph_.current();
+    run.effects.push_back({Effect::Kind::applied, run.subject(), manifest, ref->to_string(),
+                           run.machine.place(), &run.fragment});
+    return "";
+  }
+
   Value warn(const Arguments& arguments) const {
     const auto [object, text] = arguments.bind(2, "object", "text");
     graph_.current().effects.push_back(
@@ -149,13 +196,20 @@ class Functions {
   }
 
   Value fetch(const Arguments& arguments) const {
-    const auto [url, fallback] = arguments.bind(1, "url", "default");
+    const auto [url, fallback, interval, timeout, max_size, auth] =
+        arguments.bind(1, "url", "default", "interval", "timeout", "max_size", "auth");
     if (!fetches_urls_) raise("this command fetches no URLs");
-    if (!url.is_string()) raise("the URL must be a string");
-    if (const Origin source = jinja::source_of(url); source != kAuthor) {
-      throw jinja::Failure{"the URL holds outside text", source};
+    const UrlRequest request = url_request(url, interval, timeout, max_size, auth);
+    if (const Entry* body = read(inputs_.url(request))) return body->value;
+
+    const UrlAnswer& answer = *inputs_.answer(request);
+    const Origin culprit = jinja::source_of(url);
+    const Source* source = inputs_.source(culprit);
+    // To wait for a tenant's URL would hold up everyone's cold start.
+    const bool gives_up = !answer.error.empty() && source != nullptr && source->can_isolate();
+    if (answer.forbidden || (gives_up && fallback.is_undefined())) {
+      throw jinja::Failure{fmt::format("cannot fetch {}: {}", request.shown(), answer.error), culprit};
     }
-    if (const Entry* body = read(inputs_.url(std::string(url.as_string())))) return body->value;
     if (fallback.is_undefined()) throw Pending();
     return fallback;
   }
@@ -231,6 +285,7 @@ void define_globals(jinja::Program& program, Graph& graph, Inputs& inputs, const
   program.define("emit", bound(&Functions::emit));
   program.define("file", bound(&Functions::file));
   program.define("status", bound(&Functions::status));
+  program.define("apply", bound(&Functions::apply));
   program.define("warn", bound(&Functions::warn));
   program.define("rejected", bound(&Functions::rejected));
   program.define("http", Value::map({{"fetch", bound(&Functions::fetch)}}));

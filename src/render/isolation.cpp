@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "render/redaction.hpp"
+
 namespace tactile::render {
 
 Isolation::~Isolation() {
@@ -81,6 +83,7 @@ Result<> Isolation::isolate(const Problem& problem, const std::function<bool()>&
   Influence influence;
   for (const Fragment* fragment : problem.fragments) add_inputs(influence, *fragment);
 
+  const Error error = redacted(problem, inputs_);
   const Source* blamed = nullptr;
   std::set<Origin> tried;
   for (const Origin marked : problem.suspects) {
@@ -94,7 +97,7 @@ Result<> Isolation::isolate(const Problem& problem, const std::function<bool()>&
     const std::optional<Error> reason_before = inputs_.rejection(suspect);
     for (const Aside aside : {Aside::unless_asked, Aside::always}) {
       if (aside <= aside_before) continue;
-      inputs_.set_aside(suspect, aside, reason_before.value_or(problem.error));
+      inputs_.set_aside(suspect, aside, reason_before.value_or(error));
       if (auto settled = settle_recording(influence); !settled) {
         inputs_.set_aside(suspect, aside_before, reason_before);
         return settled;
@@ -107,7 +110,7 @@ Result<> Isolation::isolate(const Problem& problem, const std::function<bool()>&
     inputs_.set_aside(suspect, aside_before, reason_before);
     if (auto settled = graph_.settle(); !settled) return settled;
   }
-  return fail(blamed == nullptr ? problem.error : problem.error.within("{}", blamed->ref().to_string()));
+  return fail(blamed == nullptr ? error : error.within("{}", blamed->ref().to_string()));
 }
 
 }  // namespace tactile::render

@@ -70,17 +70,20 @@ void Renderer::update(std::string_view resource, const store::ChangeSet& changes
   state_->inputs.update(state_->inputs.resources().find(resource)->second, changes);
 }
 
-void Renderer::provide(const std::string& url, std::string_view body) {
+void Renderer::provide(const UrlRequest& request, UrlAnswer answer) {
   state_->isolation.begin_cycle();
-  state_->inputs.provide(url, body);
+  state_->inputs.provide(request, std::move(answer));
 }
+
+const UrlAnswer* Renderer::answer(const UrlRequest& request) const { return state_->inputs.answer(request); }
+
+Demands Renderer::take_demands() { return state_->inputs.take_demands(); }
 
 Result<Rendered> Renderer::render() {
   State& state = *state_;
   if (auto settled = state.isolation.settle(state.has_output); !settled)
     return fail(std::move(settled).error());
-  Rendered rendered{.wanted_urls = state.inputs.take_wanted_urls()};
-  rendered.waiting = !state.has_output && !state.graph.waiting().empty();
+  Rendered rendered{.waiting = !state.has_output && !state.graph.waiting().empty()};
   if (rendered.waiting) return rendered;
 
   rendered.files = state.ledger.take_files();

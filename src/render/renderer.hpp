@@ -8,6 +8,7 @@
 
 #include "config/config.hpp"
 #include "core/file_delta.hpp"
+#include "render/demands.hpp"
 #include "render/effects.hpp"
 #include "store/change.hpp"
 
@@ -19,7 +20,7 @@ struct Environment {
   std::string haproxy_version;
   /// PEM text.
   std::string fallback_certificate;
-  /// Whether the caller answers `Rendered::wanted_urls`. If not, `http.fetch` is an error.
+  /// Whether the caller answers the URLs of `Renderer::take_demands`. If not, `http.fetch` is an error.
   bool fetches_urls = false;
 };
 
@@ -27,9 +28,7 @@ struct Environment {
 struct Rendered {
   FileDelta files;
   EffectChanges effects;
-  /// URLs that templates began to read, to be answered through `Renderer::provide`.
-  std::vector<std::string> wanted_urls;
-  /// The first output still waits for a URL, so `files` and `effects` are empty.
+  /// The first output still waits for a URL or an object, so `files` and `effects` are empty.
   bool waiting = false;
 };
 
@@ -51,9 +50,14 @@ class Renderer {
                                                           const Environment& environment);
   ~Renderer();
 
-  /// `resource` is a key of `watchedResources`.
+  /// `resource` is a key of `watchedResources`. An object may be a stub until `take_demands` names it.
   void update(std::string_view resource, const store::ChangeSet& changes);
-  void provide(const std::string& url, std::string_view body);
+  /// Replaces the answer that templates see.
+  void provide(const UrlRequest& request, UrlAnswer answer);
+  /// Null if no template reads it.
+  [[nodiscard]] const UrlAnswer* answer(const UrlRequest& request) const;
+  /// Since the last call, whether or not the renders succeeded.
+  [[nodiscard]] Demands take_demands();
 
   /// After a failure, the changes stay due, and come with the next render that succeeds.
   Result<Rendered> render();

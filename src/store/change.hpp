@@ -21,6 +21,10 @@ struct ObjectKey {
   auto operator<=>(const ObjectKey&) const = default;
 };
 
+/// Stands for an object of which only the metadata is known. The API's own name for that.
+inline constexpr std::string_view kStubKind = "PartialObjectMetadata";
+inline bool is_stub(const Value& object) { return object["kind"].as_string() == kStubKind; }
+
 /// What happened to the objects of one resource. Later changes to an object replace earlier ones.
 struct ChangeSet {
   /// `objects` is a complete listing: whatever it lacks is gone.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness import wait
 
-_ACCESS_LOG = re.compile(r"\S+:\d+ \[\d\d/")
+_ACCESS_LOG = re.compile(r'\{"time": "[^"]*", "client"')
 
 
 class Process:

@@ -9,6 +9,7 @@ ConfigChangeHandler::ConfigChangeHandler(Generation::Surroundings surroundings)
   on(&ConfigChangeHandler::fall_back);
   on(&ConfigChangeHandler::ship);
   on<ReconciliationFailedEvent>([this](const auto& event) { report(event, event.data.error); });
+  on<HTTPResourceRejectedEvent>([this](const auto& event) { report(event, event.data.error); });
   on<IndexSyncOverdueEvent>([this](const auto& event) {
     report(event, {fmt::format("watchedResources.{}: {}", event.data.resource, event.data.error)});
   });

@@ -12,10 +12,7 @@ void ConfigLoader::load(const Event<ConfigResourceChangedEvent>& event) {
   Value& variables = config.extra_context;
   if (overrides_.http_port) variables = variables.with("httpPort", *overrides_.http_port);
   if (overrides_.https_port) variables = variables.with("httpsPort", *overrides_.https_port);
-  config::ControllerSettings& controller = config.controller;
-  controller.healthz_port = overrides_.healthz_port.value_or(controller.healthz_port);
-  controller.metrics_port = overrides_.metrics_port.value_or(controller.metrics_port);
-  controller.debug_port = overrides_.debug_port.value_or(controller.debug_port);
+  config.controller = overrides_.applied_to(config.controller);
   bus().publish(ConfigParsedEvent{event.data.revision,
                                   std::make_shared<const config::Config>(std::move(config)), errors},
                 event.correlation);

@@ -1,87 +1,177 @@
 #include "controller/effects/status_writer.hpp"
 
+#include <algorithm>
+
+#include "controller/effects/authority.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
+#include "kube/conditions.hpp"
+#include "kube/fields.hpp"
 
 namespace tactile::controller {
 namespace {
 
-kube::Request apply_status(const config::WatchedResource& watched, const store::ObjectKey& key,
-                           const Value& kind, const Value& status) {
-  const Value metadata = Value::map({{"name", key.name}, {"namespace", key.ns.empty() ? Value() : key.ns}});
-  return {.verb = kube::Verb::apply,
-          .resource = {watched.api_version, watched.resources},
-          .object = key,
-          .subresource = "status",
-          .query = {{"fieldManager", "tactile"}, {"force", "true"}},
-          .body = to_json(Value::map({{"apiVersion", watched.api_version},
-                                      {"kind", kind},
-                                      {"metadata", metadata},
-                                      {"status", status}}))};
+constexpr std::string_view kManager = "tactile";
+
+std::string id_of(const config::WatchedResource& watched, const store::ObjectKey& key) {
+  return kube::Resource{watched.api_version, watched.resources}.to_string() + " " + key.to_string();
+}
+
+/// Other managers' members don't count, but one of ours that is no longer wanted does.
+bool agrees(const Value& wanted, const Value& actual, const Value& owned) {
+  constexpr std::string_view kMember = "f:";
+  const auto same = [&](std::string_view member) { return wanted[member] == actual[member]; };
+  return std::ranges::all_of(wanted.keys(), [&](const Value& key) { return same(key.as_string()); }) &&
+         std::ranges::all_of(owned.keys(), [&](const Value& key) {
+           return !key.as_string().starts_with(kMember) || same(key.as_string().substr(kMember.size()));
+         });
 }
 
 }  // namespace
 
-StatusWriter::StatusWriter(Context& context, kube::Client& client) : Component(context), writes_(client, {}) {
-  on<ConfigActivatedEvent>([this](const auto& event) { config_ = event.data.config; });
+StatusWriter::StatusWriter(Context& context, kube::Client& client)
+    : Component(context), writes_(client, kEffectPace) {
+  writes_.pause();
+  on<WriteAuthorityChangedEvent>([this](const auto& event) { write_during(event.data.tenure, writes_); });
+  on<GenerationStartedEvent>(
+      [this](const auto& event) { generations_[event.scope].config = event.data.config; });
+  on<ConfigActivatedEvent>([this](const auto& event) { generations_.at(event.scope).activated = true; });
+  on<GenerationEndedEvent>([this](const auto& event) {
+    const auto ended = generations_.find(event.scope);
+    if (ended != generations_.end() && !ended->second.activated) generations_.erase(ended);
+  });
   on(&StatusWriter::observe);
-  on(&StatusWriter::want);
+  on<DeploymentCompletedEvent>([this](const auto& event) { want(event); });
 }
 
 void StatusWriter::observe(const Event<ResourceIndexUpdatedEvent>& event) {
+  const auto generation = generations_.find(event.scope);
+  if (generation == generations_.end()) return;
   const auto& [resource, changes] = event.data;
-  auto& statuses = observed_[resource];
-  if (changes.complete) statuses.clear();
+  const config::WatchedResource& watched = generation->second.config->watched_resources.at(resource);
+  auto& objects = generation->second.objects[resource];
+  if (changes.complete) objects.clear();
   for (const auto& [key, object] : changes.objects) {
-    if (const Value& status = object["status"]; status.is_undefined()) {
-      statuses.erase(key);
+    const Value owned = kube::applied_fields(object, kManager, "status")["f:status"];
+    if (object["status"].is_undefined()) {
+      objects.erase(key);
     } else {
-      statuses[key] = status;
+      objects[key] = {object["status"], owned};
     }
-    // A deletion is left to the render that follows it.
-    if (!object.is_undefined()) compare({resource, key});
+
+    const auto entry = wanted_.empty() ? wanted_.end() : wanted_.find(id_of(watched, key));
+    if (entry == wanted_.end()) continue;
+    if (!entry->second.status.is_undefined()) {
+      // A deletion is left to the render that follows it.
+      if (!object.is_undefined()) compare_later(entry->first, kRepairDelay);
+    } else if (owned.is_undefined() && !entry->second.sent) {
+      forget(entry);  // The leader has retracted it.
+    }
   }
 }
 
 void StatusWriter::want(const Event<DeploymentCompletedEvent>& event) {
-  for (const auto& [ref, effects] : event.data.effects) {
-    const auto earlier = wanted_.find(ref);
-    if (effects.object.is_undefined()) {
-      wanted_.erase(ref);
-      writes_.drop(ref.to_string());
-    } else if (effects.status != (earlier == wanted_.end() ? Value() : earlier->second.status)) {
-      wanted_[ref] = {effects.object["kind"], effects.status};
-      compare(ref);
-    }
+  const DeploymentCompletedEvent& served = event.data;
+  if (!generations_.contains(served.generation)) return;
+  for (const auto& [ref, effects] : served.effects) want(served.generation, ref, effects);
+  if (!served.complete) return;
+
+  for (auto next = wanted_.begin(); next != wanted_.end();) {
+    const auto entry = next++;
+    const Wanted& wanted = entry->second;
+    if (wanted.generation != served.generation || !served.effects.contains(wanted.ref)) retract(entry);
   }
+  // Scopes count up.
+  generations_.erase(generations_.begin(), generations_.find(served.generation));
 }
 
-void StatusWriter::compare(const render::ObjectRef& ref) {
-  const auto found = wanted_.find(ref);
-  if (found == wanted_.end()) return;
-  const auto& [kind, status, outcome] = found->second;
-  const auto& statuses = observed_[ref.resource];
-  const auto observed = statuses.find(ref.key);
-  const Value actual = observed == statuses.end() ? Value() : observed->second;
+void StatusWriter::want(Scope generation, const render::ObjectRef& ref, const render::Effects& effects) {
+  const auto& resources = generations_.at(generation).config->watched_resources;
+  const auto watched = resources.find(ref.resource);
+  if (watched == resources.end()) return;  // An applied object.
+  const std::string id = id_of(watched->second, ref.key);
 
-  if ((!status.is_undefined() && actual == status) || (outcome && actual == *outcome)) {
-    return writes_.drop(ref.to_string());
+  if (effects.status.is_undefined() || effects.object.is_undefined()) {
+    // Two entries of `watchedResources` may hold one object.
+    const auto entry = wanted_.find(id);
+    if (entry == wanted_.end() || entry->second.ref != ref) return;
+    return effects.object.is_undefined() ? forget(entry) : retract(entry);
   }
-  writes_.put(ref.to_string(),
-              apply_status(config_->watched_resources.at(ref.resource), ref.key, kind, status),
-              [this, ref, status](const auto& answer) { on_written(ref, status, answer); });
+  Wanted& wanted = wanted_[id];
+  const Value& uid = effects.object["metadata"]["uid"];
+  if (wanted.uid != uid) wanted = {.uid = uid, .answered = effects.object["status"]};
+  wanted.generation = generation;
+  wanted.ref = ref;
+  wanted.resource = {watched->second.api_version, watched->second.resources};
+  wanted.kind = effects.object["kind"];
+  if (std::exchange(wanted.status, effects.status) != effects.status) wanted.written = false;
+  compare_later(id);
 }
 
-void StatusWriter::on_written(const render::ObjectRef& ref, const Value& status,
+void StatusWriter::retract(WantedById::iterator entry) {
+  Wanted& wanted = entry->second;
+  if (wanted.status.is_undefined()) return;
+  if (!wanted.sent && observed(wanted).owned.is_undefined()) return forget(entry);
+  wanted.status = {};
+  compare_later(entry->first);
+}
+
+void StatusWriter::forget(WantedById::iterator entry) {
+  writes_.drop(entry->first);
+  wanted_.erase(entry);
+}
+
+void StatusWriter::compare_later(const std::string& id, net::Clock::duration delay) {
+  writes_.plan(id, [this, id] { return compare(id); }, delay);
+}
+
+StatusWriter::Observed StatusWriter::observed(const Wanted& wanted) const {
+  const Generation& generation = generations_.at(wanted.generation);
+  if (const auto objects = generation.objects.find(wanted.ref.resource);
+      objects != generation.objects.end()) {
+    if (const auto found = objects->second.find(wanted.ref.key); found != objects->second.end())
+      return found->second;
+  }
+  // A watch of metadata shows no status.
+  const bool hidden =
+      generation.config->watched_resources.at(wanted.ref.resource).store == config::StoreKind::on_demand;
+  return hidden && wanted.sent ? Observed{wanted.answered} : Observed();
+}
+
+std::optional<kube::WriteQueue::Write> StatusWriter::compare(const std::string& id) {
+  Wanted& wanted = wanted_.at(id);
+  Value status;
+  if (!wanted.status.is_undefined()) {
+    const auto [actual, owned] = observed(wanted);
+    if (wanted.written && actual == wanted.answered) return std::nullopt;
+    status = kube::stamp_conditions(wanted.status, actual.is_undefined() ? wanted.answered : actual);
+    if (agrees(status, actual, owned)) return std::nullopt;
+  }
+  wanted.sent = true;
+  const store::ObjectKey& key = wanted.ref.key;
+  const Value metadata =
+      Value::map({{"name", key.name}, {"namespace", key.ns.empty() ? Value() : key.ns}, {"uid", wanted.uid}});
+  return kube::WriteQueue::Write{
+      {.verb = kube::Verb::apply,
+       .resource = wanted.resource,
+       .object = key,
+       .subresource = "status",
+       .query = {{"fieldManager", std::string(kManager)}, {"force", "true"}},
+       .body = to_json(Value::map({{"apiVersion", wanted.resource.api_version},
+                                   {"kind", wanted.kind},
+                                   {"metadata", metadata},
+                                   {"status", status}}))},
+      [this, id, asked = wanted.status](const auto& answer) { on_written(id, asked, answer); }};
+}
+
+void StatusWriter::on_written(const std::string& id, const Value& status,
                               const Result<std::string, kube::ApiError>& answer) {
-  const auto found = wanted_.find(ref);
-  if (found == wanted_.end() || found->second.status != status) return;
-  if (!answer) log::warn("the status was refused", {{"error", answer.error().message}});
-  if (status.is_undefined()) {
-    wanted_.erase(found);
-  } else if (answer) {
-    found->second.outcome = parse_json(*answer).value_or(Value())["status"];
-  }
+  const auto entry = wanted_.find(id);
+  if (entry == wanted_.end() || entry->second.status != status) return;
+  if (status.is_undefined()) return forget(entry);
+  if (!answer) return log::warn("a status was refused", {{"error", answer.error().message}});
+  entry->second.answered = parse_json(*answer).value_or(Value())["status"];
+  entry->second.written = true;
 }
 
 }  // namespace tactile::controller

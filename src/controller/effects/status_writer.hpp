@@ -14,29 +14,53 @@ namespace tactile::controller {
 /// retracts only what this process wanted earlier: the same field manager may be another instance's.
 class StatusWriter : public Component {
  public:
-  /// Must exist before the watchers start.
   StatusWriter(Context& context, kube::Client& client);
 
  private:
+  struct Observed {
+    Value status;
+    /// Our part of it, as `fieldsV1`.
+    Value owned;
+  };
+  struct Generation {
+    SharedConfig config;
+    /// By resource, of the objects that have a status.
+    std::map<std::string, std::map<store::ObjectKey, Observed>> objects;
+    /// Once it has shipped, its effects may be awaited or wanted even after it has ended.
+    bool activated = false;
+  };
   struct Wanted {
+    Scope generation = events::kEverywhere;
+    render::ObjectRef ref;
+    kube::Resource resource;
     Value kind;
+    Value uid;
     /// Undefined while our fields are being removed.
     Value status;
-    /// What the server made of it, with its defaults and other managers' fields, once written.
-    std::optional<Value> outcome;
+    /// The server's last answer: the status with its defaults and other managers' fields.
+    Value answered;
+    /// Whether that was to this very `status`.
+    bool written = false;
+    /// Whether a write may have happened that the watch has yet to show.
+    bool sent = false;
   };
+  /// By the API's name of the object, which another configuration shares.
+  using WantedById = std::map<std::string, Wanted>;
 
   void observe(const Event<ResourceIndexUpdatedEvent>& event);
   void want(const Event<DeploymentCompletedEvent>& event);
-  void compare(const render::ObjectRef& ref);
-  void on_written(const render::ObjectRef& ref, const Value& status,
+  void want(Scope generation, const render::ObjectRef& ref, const render::Effects& effects);
+  void retract(WantedById::iterator entry);
+  void forget(WantedById::iterator entry);
+  void compare_later(const std::string& id, net::Clock::duration delay = {});
+  [[nodiscard]] Observed observed(const Wanted& wanted) const;
+  std::optional<kube::WriteQueue::Write> compare(const std::string& id);
+  void on_written(const std::string& id, const Value& status,
                   const Result<std::string, kube::ApiError>& answer);
 
-  SharedConfig config_;
   kube::WriteQueue writes_;
-  /// By resource, of the objects that have one.
-  std::map<std::string, std::map<store::ObjectKey, Value>> observed_;
-  std::map<render::ObjectRef, Wanted> wanted_;
+  std::map<Scope, Generation> generations_;
+  WantedById wanted_;
 };
 
 }  // namespace tactile::controller

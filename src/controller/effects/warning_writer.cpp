@@ -1,50 +1,60 @@
 #include "controller/effects/warning_writer.hpp"
 
+#include "controller/effects/authority.hpp"
 #include "core/log.hpp"
 #include "kube/event.hpp"
 
 namespace tactile::controller {
-namespace {
 
-struct Warning {
-  std::string_view reason;
-  std::string message;
-};
-
-std::vector<Warning> warnings_in(const render::Effects& effects) {
-  std::vector<Warning> warnings;
-  if (effects.object.is_undefined()) return warnings;
-  if (effects.rejection) warnings.push_back({"Rejected", effects.rejection->to_string()});
-  for (const std::string& text : effects.warnings) warnings.push_back({"TemplateWarning", text});
-  return warnings;
+std::string WarningWriter::Warning::id() const {
+  return fmt::format("{} {} {} {}", ref.to_string(), object["metadata"]["uid"].as_string(), reason, message);
 }
 
-void log_refusal(const Result<std::string, kube::ApiError>& answer) {
-  if (!answer && answer.error().code != kube::kConflict) {
-    log::warn("an Event was refused", {{"error", answer.error().message}});
-  }
-}
-
-}  // namespace
-
-WarningWriter::WarningWriter(Context& context, kube::Client& client)
-    : Component(context), writes_(client, {}) {
-  on(&WarningWriter::report);
+WarningWriter::WarningWriter(Context& context, kube::Client& client, EventRenewal renewal)
+    : Component(context), renewal_(renewal), writes_(client, {}) {
+  writes_.pause();
+  on<WriteAuthorityChangedEvent>([this](const auto& event) { write_during(event.data.tenure, writes_); });
+  on<DeploymentCompletedEvent>([this](const auto& event) { report(event); });
 }
 
 void WarningWriter::report(const Event<DeploymentCompletedEvent>& event) {
-  for (const auto& [ref, effects] : event.data.effects) {
-    std::set<std::string> earlier;
-    if (auto entry = reported_.extract(ref)) earlier = std::move(entry.mapped());
-    for (const Warning& warning : warnings_in(effects)) {
-      const std::string name = ref.to_string() + " " + warning.message;
-      reported_[ref].insert(name);
-      if (earlier.erase(name) != 0) continue;
-      log::warn(warning.message, {{"object", ref.to_string()}, {"reason", warning.reason}});
-      writes_.put(name, kube::warning_event(effects.object, warning.reason, warning.message), log_refusal);
-    }
-    for (const std::string& name : earlier) writes_.drop(name);
+  const render::EffectChanges& changes = event.data.effects;
+  for (auto next = holding_.begin(); event.data.complete && next != holding_.end();) {
+    if (const render::ObjectRef ref = (next++)->first; !changes.contains(ref)) report(ref, {});
   }
+  for (const auto& [ref, effects] : changes) report(ref, effects);
+}
+
+void WarningWriter::report(const render::ObjectRef& ref, const render::Effects& effects) {
+  std::set<std::string> earlier;
+  if (auto entry = holding_.extract(ref)) earlier = std::move(entry.mapped());
+  const auto hold = [&](std::string_view reason, std::string message) {
+    const Warning warning{ref, effects.object, reason, std::move(message)};
+    holding_[ref].insert(warning.id());
+    if (earlier.erase(warning.id()) != 0) return;
+    log::warn(warning.message, {{"object", ref.to_string()}, {"reason", reason}});
+    record(warning, {});
+  };
+  if (!effects.object.is_undefined()) {
+    if (effects.rejection) hold("Rejected", effects.rejection->to_string());
+    for (const std::string& text : effects.warnings) hold("TemplateWarning", text);
+  }
+  for (const std::string& id : earlier) writes_.drop(id);
+}
+
+void WarningWriter::record(const Warning& warning, net::Clock::duration delay) {
+  const auto renew = [this, warning](const Result<std::string, kube::ApiError>& answer) {
+    const bool exists = !answer && answer.error().code == kube::kConflict;
+    if (!answer && !exists) log::warn("an Event was refused", {{"error", answer.error().message}});
+    const auto held = holding_.find(warning.ref);
+    if (held == holding_.end() || !held->second.contains(warning.id())) return;
+    record(warning, exists ? renewal_.after_finding : renewal_.after_creating);
+  };
+  const auto create = [warning, renew] {
+    return kube::WriteQueue::Write{kube::warning_event(warning.object, warning.reason, warning.message),
+                                   renew};
+  };
+  writes_.plan(warning.id(), create, delay);
 }
 
 }  // namespace tactile::controller

@@ -1,5 +1,6 @@
 #include "controller/effects/writers.hpp"
 
+#include "controller/effects/object_writer.hpp"
 #include "controller/effects/status_writer.hpp"
 #include "controller/effects/warning_writer.hpp"
 
@@ -7,11 +8,12 @@ namespace tactile::controller {
 
 struct Writers::Parts {
   StatusWriter statuses;
+  ObjectWriter objects;
   WarningWriter warnings;
 };
 
-Writers::Writers(Context& context, kube::Client& client, std::string /*owner*/)
-    : parts_(new Parts{{context, client}, {context, client}}) {}
+Writers::Writers(Context& context, kube::Client& client, const std::string& owner, std::string ns)
+    : parts_(new Parts{{context, client}, {context, client, owner, std::move(ns)}, {context, client}}) {}
 
 Writers::~Writers() = default;
 

@@ -11,7 +11,8 @@ namespace tactile::controller {
 class Writers {
  public:
   /// `owner` names this installation, the same on each replica, such as "NS/NAME" of its configuration.
-  Writers(Context& context, kube::Client& client, std::string owner);
+  /// `ns` is the controller's namespace.
+  Writers(Context& context, kube::Client& client, const std::string& owner, std::string ns);
   ~Writers();
 
  private:

@@ -21,7 +21,7 @@ struct SecretResourceChangedEvent {
 
 struct CredentialsUpdatedEvent {
   static constexpr std::string_view kName = "CredentialsUpdated";
-  std::chrono::system_clock::time_point expires;
+  std::chrono::sys_seconds expires;
 };
 
 /// Those in use stay.
@@ -146,6 +146,8 @@ struct DeploymentCompletedEvent {
   /// How many pods serve it, of how many. Both are 0 on a follower.
   std::size_t reached = 0;
   std::size_t pods = 0;
+  /// All that it stands for, oldest first.
+  std::vector<events::CorrelationId> cycles;
 };
 
 }  // namespace tactile::controller

@@ -5,8 +5,10 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "haproxy/rollout.hpp"
+#include "render/demands.hpp"
 #include "render/effects.hpp"
 #include "store/change.hpp"
 
@@ -19,6 +21,8 @@ struct ReconciliationTriggeredEvent {
   std::map<std::string, store::ChangeSet> changes;
   /// When the oldest of them arrived.
   std::chrono::steady_clock::time_point since;
+  /// In the order of their arrival.
+  std::vector<std::pair<render::UrlRequest, render::UrlAnswer>> urls;
 };
 
 struct ReconciliationStartedEvent {
@@ -58,6 +62,8 @@ struct ReconciliationCompletedEvent {
   static constexpr std::string_view kName = "ReconciliationCompleted";
   /// Of rendering and parsing.
   std::chrono::steady_clock::duration duration;
+  /// None of the text is held back.
+  bool settled = false;
 };
 
 /// May also follow a cycle's completion, when `haproxy -c` refuses its text.
@@ -69,8 +75,12 @@ struct ReconciliationFailedEvent {
 struct Shipment {
   /// None if only the effects changed. A generation's first starts from no files.
   std::optional<FileDelta> files;
+  /// Why they are expected to reload HAProxy; empty if they aren't.
+  std::string reload_reason;
   /// They hold once these files, and all before them, are served.
   render::EffectChanges effects;
+  /// When the oldest change in it arrived.
+  std::chrono::steady_clock::time_point since;
 };
 
 /// It is deployed if its generation is the active one, or can become that.

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "render/demands.hpp"
 #include "store/change.hpp"
 
 /// Each resource is named by its key in `watchedResources`.
@@ -22,6 +23,12 @@ struct ResourceSyncCompleteEvent {
   std::size_t objects;
 };
 
+/// Its watch is alive, and has nothing to tell.
+struct ResourceWatchQuietEvent {
+  static constexpr std::string_view kName = "ResourceWatchQuiet";
+  std::string resource;
+};
+
 /// The watcher will try again.
 struct ResourceWatchFailedEvent {
   static constexpr std::string_view kName = "ResourceWatchFailed";
@@ -39,6 +46,26 @@ struct IndexSyncOverdueEvent {
 
 struct IndexSynchronizedEvent {
   static constexpr std::string_view kName = "IndexSynchronized";
+};
+
+/// Templates began or ceased to read some URLs or on-demand objects.
+struct DemandsChangedEvent {
+  static constexpr std::string_view kName = "DemandsChanged";
+  render::Demands demands;
+};
+
+/// With new content, or with a new reason why there is none. The store keeps trying.
+struct HTTPResourceUpdatedEvent {
+  static constexpr std::string_view kName = "HTTPResourceUpdated";
+  render::UrlRequest request;
+  render::UrlAnswer answer;
+};
+
+/// The cycle failed with the new content, so the last good one is back.
+struct HTTPResourceRejectedEvent {
+  static constexpr std::string_view kName = "HTTPResourceRejected";
+  render::UrlRequest request;
+  Error error;
 };
 
 }  // namespace tactile::controller

@@ -1,49 +1,80 @@
 #include "controller/operations/commentator.hpp"
 
-#include <algorithm>
-
 #include "core/log.hpp"
 
 namespace tactile::controller {
 namespace {
 
-constexpr std::size_t kRememberedCycles = 256;
 constexpr std::size_t kTraceBacklog = 10'000;
 
-double milliseconds(events::Clock::duration duration) {
-  return static_cast<double>(duration / std::chrono::microseconds(1)) / 1000;
+std::string_view describe(Cycle::Outcome outcome) {
+  if (outcome == Cycle::Outcome::started) return "started HAProxy";
+  if (outcome == Cycle::Outcome::reloaded) return "reloaded HAProxy";
+  return outcome == Cycle::Outcome::runtime ? "applied at run time" : "shipped";
 }
 
-/// "ingresses shop/web", or "3 ingresses, 2 services".
-std::string describe(const std::map<std::string, store::ChangeSet>& changes) {
-  std::string text;
-  for (const auto& [resource, set] : changes) {
-    if (changes.size() == 1 && set.objects.size() == 1 && !set.complete) {
-      return resource + " " + set.objects.begin()->first.to_string();
-    }
-    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", set.objects.size(), resource);
-  }
-  return text;
-}
-
-std::string_view describe(agent::Ack::Outcome outcome) {
-  if (outcome == agent::Ack::Outcome::started) return "started HAProxy";
-  return outcome == agent::Ack::Outcome::reloaded ? "reloaded HAProxy" : "applied at run time";
-}
+Value unless_empty(const std::string& text) { return text.empty() ? Value() : text; }
 
 }  // namespace
 
 EventCommentator::EventCommentator(Context& context, bool trace) : Component(context) {
-  follow_start_up();
-  follow_cycles();
+  follow_configuration();
+  follow_inputs();
+  follow_fleet();
+  on<ReconciliationFailedEvent>([](const auto& event) {
+    log::error("the cycle failed; HAProxy keeps what it had",
+               {{"cycle", event.correlation}, {"error", event.data.error.to_string()}});
+  });
+  on<ControllerShutdownEvent>(
+      [](const auto& event) { log::info("stopping", {{"reason", event.data.reason}}); });
   if (!trace) return;
   tracer_ = bus().observe(context, kTraceBacklog, [](const events::AnyEvent& event) {
     log::debug("event", {{"name", event.name}, {"cycle", event.correlation}});
   });
 }
 
-void EventCommentator::follow_start_up() {
-  on<ControllerStartedEvent>([](const auto& /*event*/) { log::info("the configuration is valid"); });
+void EventCommentator::report(const Cycle& cycle) {
+  // A follower sends nothing, and the leader's log has the line.
+  log::write(cycle.pods == 0 ? log::Level::debug : log::Level::info, describe(cycle.outcome),
+             {{"cycle", cycle.id},
+              {"cause", cycle.cause},
+              {"reason", unless_empty(cycle.reload_reason)},
+              {"commands", cycle.outcome == Cycle::Outcome::runtime ? cycle.commands : Value()},
+              {"pods", fmt::format("{}/{}", cycle.reached, cycle.pods)},
+              {"old_workers", cycle.old_workers != 0 ? cycle.old_workers : Value()},
+              {"render_ms", in_milliseconds(cycle.render)},
+              {"parse_ms", in_milliseconds(cycle.parse)},
+              {"check_ms", in_milliseconds(cycle.check)},
+              {"deploy_ms", in_milliseconds(cycle.deploy)},
+              {"total_ms", in_milliseconds(cycle.total)}});
+}
+
+void EventCommentator::report(const InstanceDeployedEvent& caught_up) {
+  Cycle alone;
+  alone.add(caught_up.ack);
+  log::info(
+      describe(alone.outcome),
+      {{"pod", caught_up.pod}, {"cause", "catching up"}, {"reason", unless_empty(alone.reload_reason)}});
+}
+
+void EventCommentator::follow_configuration() {
+  on<ConfigResourceMissingEvent>([](const auto& event) {
+    log::warn("the configuration doesn't exist; waiting for it", {{"config", event.data.name}});
+  });
+  on<ConfigInvalidEvent>([](const auto& event) {
+    for (const Error& error : event.data.errors) {
+      log::error("the configuration is invalid", {{"error", error.to_string()}});
+    }
+  });
+  on<ConfigActivatedEvent>([](const auto& event) {
+    const Revision& revision = *event.data.revision;
+    log::write(revision.restored ? log::Level::warn : log::Level::info,
+               revision.restored ? "using the last valid configuration" : "using the configuration",
+               {{"config", unless_empty(revision.source.name)}});
+  });
+}
+
+void EventCommentator::follow_inputs() {
   on<ResourceSyncCompleteEvent>([](const auto& event) {
     log::info("listed", {{"resource", event.data.resource}, {"objects", event.data.objects}});
   });
@@ -55,48 +86,36 @@ void EventCommentator::follow_start_up() {
     log::error("index sync is overdue; nothing is deployed until it is complete",
                {{"resource", event.data.resource}, {"error", event.data.error}});
   });
-  on<ControllerShutdownEvent>(
-      [](const auto& event) { log::info("stopping", {{"reason", event.data.reason}}); });
+  on<HTTPResourceUpdatedEvent>([](const auto& event) {
+    if (event.data.answer.error.empty()) return;
+    log::warn("cannot fetch a URL; its last good content stays",
+              {{"url", event.data.request.shown()}, {"error", event.data.answer.error}});
+  });
+  on<HTTPResourceRejectedEvent>([](const auto& event) {
+    log::error("a URL's new content is invalid; its last good content stays",
+               {{"url", event.data.request.shown()}, {"error", event.data.error.to_string()}});
+  });
 }
 
-void EventCommentator::follow_cycles() {
-  on<ReconciliationTriggeredEvent>([this](const auto& event) {
-    cycles_.push_front({event.correlation, describe(event.data.changes), event.data.since});
-    if (cycles_.size() > kRememberedCycles) cycles_.pop_back();
+void EventCommentator::follow_fleet() {
+  on<CredentialsUpdatedEvent>([](const auto& /*event*/) { log::info("loaded the credentials"); });
+  on<CredentialsInvalidEvent>([](const auto& event) {
+    log::error("the credentials are bad; those in use stay", {{"error", event.data.error.message}});
   });
-  on<ReconciliationCompletedEvent>([this](const auto& event) {
-    Cycle* cycle = find(event.correlation);
-    if (cycle == nullptr) return;
-    cycle->render_milliseconds = milliseconds(event.data.duration);
-    log::debug("rendered",
-               {{"cycle", cycle->id}, {"cause", cycle->cause}, {"render_ms", cycle->render_milliseconds}});
+  on<LeadershipChangedEvent>([](const auto& event) {
+    log::info(event.data.leading ? "leading" : "following",
+              {{"leader", unless_empty(event.data.leader)}, {"term", event.data.term}});
   });
-  on<ReconciliationFailedEvent>([](const auto& event) {
-    log::error("the cycle failed; HAProxy keeps what it had",
-               {{"cycle", event.correlation}, {"error", event.data.error.to_string()}});
+  on<HAProxyPodAddedEvent>([](const auto& event) {
+    log::info("found a pod",
+              {{"pod", event.data.pod.name}, {"address", unless_empty(event.data.pod.address)}});
   });
+  on<HAProxyPodRemovedEvent>(
+      [](const auto& event) { log::info("a pod is gone", {{"pod", event.data.pod.name}}); });
   on<InstanceDeploymentFailedEvent>([](const auto& event) {
-    log::error("the deployment failed", {{"cycle", event.correlation}, {"error", event.data.reason}});
+    log::write(event.data.refused ? log::Level::error : log::Level::warn, "a deployment failed",
+               {{"cycle", event.correlation}, {"pod", event.data.pod}, {"error", event.data.reason}});
   });
-  on(&EventCommentator::report_deployment);
-}
-
-void EventCommentator::report_deployment(const Event<InstanceDeployedEvent>& event) {
-  const agent::Ack& ack = event.data.ack;
-  const Cycle* cycle = find(event.correlation);
-  log::info(describe(ack.outcome),
-            {{"cycle", event.correlation},
-             {"cause", cycle != nullptr ? cycle->cause : Value()},
-             {"reason", ack.reason.empty() ? Value() : ack.reason},
-             {"commands", ack.outcome == agent::Ack::Outcome::applied ? ack.commands : Value()},
-             {"old_workers", ack.old_workers != 0 ? ack.old_workers : Value()},
-             {"render_ms", cycle != nullptr ? cycle->render_milliseconds : Value()},
-             {"total_ms", cycle != nullptr ? milliseconds(event.published - cycle->since) : Value()}});
-}
-
-EventCommentator::Cycle* EventCommentator::find(CorrelationId id) {
-  const auto found = std::ranges::find(cycles_, id, &Cycle::id);
-  return found == cycles_.end() ? nullptr : &*found;
 }
 
 }  // namespace tactile::controller

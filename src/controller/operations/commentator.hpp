@@ -1,34 +1,25 @@
 #pragma once
 
-#include <deque>
-#include <string>
-
 #include "controller/component.hpp"
-#include "controller/events.hpp"
+#include "controller/operations/cycle_history.hpp"
 
 namespace tactile::controller {
 
-/// Turns events into the log: a line for each deployment, with its cause, and one for each failure.
+/// Turns events into the log: a line for each cycle that reaches the pods, and one for each thing that goes
+/// wrong.
 class EventCommentator : public Component {
  public:
   /// With `trace`, it also logs the name of every event.
   EventCommentator(Context& context, bool trace);
 
+  static void report(const Cycle& cycle);
+  static void report(const InstanceDeployedEvent& caught_up);
+
  private:
-  struct Cycle {
-    CorrelationId id;
-    Value cause;
-    events::Clock::time_point since;
-    Value render_milliseconds;
-  };
+  void follow_configuration();
+  void follow_inputs();
+  void follow_fleet();
 
-  void follow_start_up();
-  void follow_cycles();
-  void report_deployment(const Event<InstanceDeployedEvent>& event);
-  Cycle* find(CorrelationId id);
-
-  /// The latest ones, newest first.
-  std::deque<Cycle> cycles_;
   events::Bus::Subscription tracer_;
 };
 

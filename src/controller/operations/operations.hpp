@@ -6,6 +6,7 @@
 
 #include "controller/component.hpp"
 #include "controller/configuration/overrides.hpp"
+#include "core/file_delta.hpp"
 
 namespace tactile::controller {
 
@@ -20,13 +21,15 @@ class Operations {
     /// Logs every event on the bus.
     bool trace = false;
     std::function<bool()> ready;
+    /// The text that has shipped. It must outlive this.
+    const FileSet* shipped = nullptr;
   };
 
   Operations(Context& context, Options options);
   ~Operations();
 
  private:
-  struct Parts;
+  class Parts;
   std::unique_ptr<Parts> parts_;
 };
 

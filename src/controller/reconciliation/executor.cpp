@@ -9,6 +9,8 @@ Executor::Executor(Context& context, pipeline::Pipeline& pipeline)
   on<ReconciliationTriggeredEvent>([this](const auto& event) {
     latest_cycle_ = event.correlation;
     started_ = net::Clock::now();
+    latest_since_ = event.data.since;
+    held_since_ = held_since_.value_or(latest_since_);
     bus().publish(ReconciliationStartedEvent{}, event.correlation);
   });
   on(&Executor::complete);
@@ -28,7 +30,7 @@ void Executor::complete(const Event<ValidationCompletedEvent>& event) {
   const auto duration = net::Clock::now() - *std::exchange(started_, std::nullopt);
   // In this order, the next cycle's render can't get ahead of this one's deployment.
   advance();
-  bus().publish(ReconciliationCompletedEvent{duration}, event.correlation);
+  bus().publish(ReconciliationCompletedEvent{duration, pipeline_.rollout().settled()}, event.correlation);
 }
 
 void Executor::give_up(Phase phase, const Error& error, CorrelationId cycle) {
@@ -42,13 +44,24 @@ void Executor::advance() {
   const auto now = net::Clock::now();
   haproxy::Rollout::Step step = rollout.next(now);
 
+  Shipment shipment{std::move(step.ship), std::move(step.reload_reason), {}, latest_since_};
   // Effects stay in the pipeline for as long as any of the text behind them is held back.
-  Shipment shipment{std::move(step.ship)};
-  if (!started_ && rollout.settled()) shipment.effects = pipeline_.take_effects();
+  if (!started_ && rollout.settled()) {
+    shipment.effects = pipeline_.take_effects();
+    shipment.since = std::exchange(held_since_, std::nullopt).value_or(latest_since_);
+    pipeline_.end_trials();
+  }
   if (shipment.files || !shipment.effects.empty()) {
     bus().publish(ShipmentReadyEvent{std::make_shared<const Shipment>(std::move(shipment))}, latest_cycle_);
   }
   if (step.check) bus().publish(ValidationStartedEvent{std::move(step.check)}, latest_cycle_);
+
+  for (auto& [request, error] : pipeline_.take_refused_content()) {
+    bus().publish(HTTPResourceRejectedEvent{std::move(request), std::move(error)}, latest_cycle_);
+  }
+  if (render::Demands demands = pipeline_.renderer().take_demands(); !demands.empty()) {
+    bus().publish(DemandsChangedEvent{std::move(demands)}, latest_cycle_);
+  }
 
   if (!step.wake_at) return wake_.cancel();
   wake_.start(*step.wake_at - now, [this] { advance(); });

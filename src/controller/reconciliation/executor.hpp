@@ -25,6 +25,9 @@ class Executor : public Component {
   CorrelationId latest_cycle_ = 0;
   /// Set until the cycle's text has been parsed.
   std::optional<net::Clock::time_point> started_;
+  /// When the latest cycle's changes arrived, and the oldest ones that have yet to ship.
+  net::Clock::time_point latest_since_;
+  std::optional<net::Clock::time_point> held_since_;
 };
 
 }  // namespace tactile::controller

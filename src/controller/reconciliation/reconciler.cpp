@@ -6,6 +6,10 @@ namespace tactile::controller {
 
 Reconciler::Reconciler(Context& context) : Component(context) {
   on(&Reconciler::gather);
+  on<HTTPResourceUpdatedEvent>([this](const auto& event) {
+    next_.urls.emplace_back(event.data.request, event.data.answer);
+    make_due(event);
+  });
   on<IndexSynchronizedEvent>([this](const auto& event) {
     synchronized_ = true;
     make_due(event);

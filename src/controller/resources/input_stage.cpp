@@ -1,5 +1,6 @@
 #include "controller/resources/input_stage.hpp"
 
+#include "controller/resources/http_store.hpp"
 #include "controller/resources/index_sync_tracker.hpp"
 #include "controller/resources/resource_watchers.hpp"
 
@@ -8,11 +9,12 @@ namespace tactile::controller {
 struct InputStage::Parts {
   IndexSyncTracker tracker;
   ResourceWatchers watchers;
+  HTTPStore urls;
 };
 
 InputStage::InputStage(Context& context, kube::Client& client, const SharedConfig& config,
-                       const std::string& /*ns*/)
-    : parts_(new Parts{{context, *config}, {context, client, *config}}) {}
+                       const std::string& ns)
+    : parts_(new Parts{{context, *config}, {context, client, *config}, {context, client, *config, ns}}) {}
 
 InputStage::~InputStage() = default;
 

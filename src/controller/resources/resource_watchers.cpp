@@ -1,26 +1,48 @@
 #include "controller/resources/resource_watchers.hpp"
 
-#include "controller/events.hpp"
-
 namespace tactile::controller {
 
 ResourceWatchers::ResourceWatchers(Context& context, kube::Client& client, const config::Config& config)
     : Component(context) {
-  for (const auto& [name, watched] : config.watched_resources) {
-    const auto on_changes = [this, name](store::ChangeSet changes) {
-      const bool complete = changes.complete;
-      const std::size_t count = changes.objects.size();
-      const CorrelationId id = bus().new_correlation();
-      bus().publish(ResourceIndexUpdatedEvent{name, std::move(changes)}, id);
-      if (complete) bus().publish(ResourceSyncCompleteEvent{name, count}, id);
-    };
-    const auto on_error = [this, name](const kube::ApiError& error) {
-      bus().publish(ResourceWatchFailedEvent{name, error.message, error.code == kube::kGone});
-    };
-    const kube::WatchOptions options{
-        {watched.api_version, watched.resources}, watched.label_selector, watched.field_selector};
-    watchers_.emplace_back(client, options, on_changes, on_error);
+  for (const auto& [name, watched] : config.watched_resources) watch(client, name, watched);
+  on(&ResourceWatchers::follow);
+}
+
+void ResourceWatchers::watch(kube::Client& client, const std::string& name,
+                             const config::WatchedResource& watched) {
+  const kube::WatchOptions options{
+      .resource = {watched.api_version, watched.resources},
+      .label_selector = watched.label_selector,
+      .field_selector = watched.field_selector,
+      .metadata_only = watched.store == config::StoreKind::on_demand,
+      .optional = watched.optional,
+      .on_quiet = [this, name] { bus().publish(ResourceWatchQuietEvent{name}); }};
+  const auto on_error = [this, name](const kube::ApiError& error) {
+    bus().publish(ResourceWatchFailedEvent{name, error.message, error.code == kube::kGone});
+  };
+  kube::Watcher::OnChanges on_changes = [this, name](store::ChangeSet changes) {
+    publish(name, std::move(changes));
+  };
+  if (options.metadata_only) {
+    kube::OnDemand& store =
+        on_demand_.try_emplace(name, client, options.resource, on_changes, on_error).first->second;
+    on_changes = [&store](store::ChangeSet stubs) { store.observe(std::move(stubs)); };
   }
+  watchers_.emplace_back(client, options, watched.namespaces, on_changes, on_error);
+}
+
+void ResourceWatchers::publish(const std::string& name, store::ChangeSet changes) {
+  const bool complete = changes.complete;
+  const std::size_t count = changes.objects.size();
+  const CorrelationId id = bus().new_correlation();
+  bus().publish(ResourceIndexUpdatedEvent{name, std::move(changes)}, id);
+  if (complete) bus().publish(ResourceSyncCompleteEvent{name, count}, id);
+}
+
+void ResourceWatchers::follow(const Event<DemandsChangedEvent>& event) {
+  std::map<std::string, std::map<store::ObjectKey, bool>> by_resource;
+  for (const auto& [ref, wanted] : event.data.demands.objects) by_resource[ref.resource][ref.key] = wanted;
+  for (const auto& [name, wanted] : by_resource) on_demand_.at(name).want(wanted);
 }
 
 }  // namespace tactile::controller

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <list>
+#include <map>
 
 #include "config/config.hpp"
 #include "controller/component.hpp"
-#include "kube/watcher.hpp"
+#include "controller/events/resources.hpp"
+#include "kube/namespaces_watcher.hpp"
+#include "kube/on_demand.hpp"
 
 namespace tactile::controller {
 
@@ -14,7 +17,12 @@ class ResourceWatchers : public Component {
   ResourceWatchers(Context& context, kube::Client& client, const config::Config& config);
 
  private:
-  std::list<kube::Watcher> watchers_;
+  void watch(kube::Client& client, const std::string& name, const config::WatchedResource& watched);
+  void publish(const std::string& name, store::ChangeSet changes);
+  void follow(const Event<DemandsChangedEvent>& event);
+
+  std::map<std::string, kube::OnDemand> on_demand_;
+  std::list<kube::NamespacesWatcher> watchers_;
 };
 
 }  // namespace tactile::controller

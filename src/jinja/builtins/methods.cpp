@@ -14,7 +14,8 @@ Value split(const Value& string, const Arguments& arguments) {
   if (separator.is_string() && mark.empty()) raise("the separator is empty");
   std::vector<Value> parts;
   for (std::size_t begin = 0; begin <= text.size();) {
-    if (mark.empty() && (begin = text.find_first_not_of(kSpace, begin)) == std::string_view::npos) break;
+    if (mark.empty()) begin = text.find_first_not_of(kSpace, begin);
+    if (begin == std::string_view::npos) break;
     std::size_t end =
         std::min(mark.empty() ? text.find_first_of(kSpace, begin) : text.find(mark, begin), text.size());
     if (limit == parts.size()) end = text.size();

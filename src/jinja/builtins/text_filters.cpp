@@ -45,7 +45,7 @@ Value safe(Machine& /*machine*/, const Value& input, const Arguments& arguments)
 /// The result means the same in a map file and in haproxy.cfg, whose parser leaves these escapes alone.
 Value regex_escape(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
   arguments.expect_none();
-  const Value string = to_text(input);
+  Value string = to_text(input);
   const std::string_view text = string.as_string();
   if (text.empty()) return string;
   Text result;

@@ -29,7 +29,10 @@ std::set<std::string> selections_of(const store::Store& store, const Value& obje
 
 Inputs::Inputs(const config::Config& config, Tracker& tracker) : tracker_(tracker) {
   for (const auto& [name, watched] : config.watched_resources) {
-    resources_.emplace(name, Resource{name, watched.on_error, {watched.index_by, watched.ignore_fields}});
+    resources_.emplace(name, Resource{name,
+                                      watched.on_error,
+                                      watched.store == config::StoreKind::on_demand,
+                                      {watched.index_by, watched.ignore_fields}});
   }
 }
 
@@ -49,7 +52,15 @@ void Inputs::update(Resource& resource, const store::ChangeSet& changes) {
     if (source.resource == &resource && (changes.complete || changes.objects.contains(source.key)))
       release(origin);
   }
-  apply(resource, changes);
+  if (!resource.on_demand) return apply(resource, changes);
+  // A stub may cross with the demand for its object. What was fetched before then stands until it is fetched
+  // again.
+  store::ChangeSet kept = changes;
+  for (auto& [key, object] : kept.objects) {
+    const Value& known = resource.store.get(key);
+    if (store::is_stub(object) && !known.is_undefined() && resource.readership.is_read(key)) object = known;
+  }
+  apply(resource, kept);
 }
 
 void Inputs::apply(Resource& resource, const store::ChangeSet& changes) {
@@ -74,14 +85,22 @@ void Inputs::publish(Origin origin, const Value& before) {
   const std::string position = position_of(source.key);
   const std::set<std::string> now = selections_of(resource.store, object(origin));
   for (const std::string& name : now) {
-    if (const CollectionPointer selection = Collection::find(resource.selections, name)) {
-      selection->put(position, entry_of(origin));
+    const CollectionPointer selection = Collection::find(resource.selections, name);
+    if (!selection) continue;
+    if (OnDemandSelection* on_demand = resource.as_on_demand(*selection)) {
+      on_demand->add_member(source.key);
+      if (store::is_stub(object(origin))) continue;
+      on_demand->awaited.erase(source.key);
     }
+    selection->put(position, entry_of(origin));
   }
   for (const std::string& name : selections_of(resource.store, before)) {
     const CollectionPointer selection =
         now.contains(name) ? nullptr : Collection::find(resource.selections, name);
-    if (selection) selection->erase(position);
+    if (!selection) continue;
+    if (OnDemandSelection* on_demand = resource.as_on_demand(*selection))
+      on_demand->remove_member(source.key);
+    selection->erase(position);
   }
 }
 
@@ -89,31 +108,53 @@ CollectionPointer Inputs::select(Resource& resource, std::span<const std::string
   std::string name;
   for (const std::string& part : prefix) extend_selection(name, part);
   if (CollectionPointer known = Collection::find(resource.selections, name)) return known;
-  auto made = std::make_shared<Collection>(tracker_);
+  CollectionPointer made = resource.on_demand
+                               ? std::make_shared<OnDemandSelection>(tracker_, resource.readership)
+                               : std::make_shared<Collection>(tracker_);
   made->enter(resource.selections, std::move(name));
   for (const store::ObjectKey& key : resource.store.find(prefix)) {
     const Origin origin = resource.origins.at(key);
     if (rejections_.contains(origin)) tracker_.disturb(origin);
     made->put(position_of(key), entry_of(origin));
+    if (OnDemandSelection* on_demand = resource.as_on_demand(*made)) {
+      on_demand->add_member(key);
+      if (store::is_stub(object(origin))) on_demand->awaited.insert(key);
+    }
   }
   return made;
 }
 
-CollectionPointer Inputs::url(const std::string& address) {
-  auto& [origin, collection] = urls_[address];
-  if (!collection) {
-    origin = add_source({.key = {.name = address}});
-    collection = std::make_shared<Collection>(tracker_);
-    wanted_urls_.push_back(address);
+CollectionPointer Inputs::url(const UrlRequest& request) {
+  Url& url = urls_[request];
+  if (!url.collection) {
+    url = {add_source({.key = {.name = request.shown()}}), std::make_shared<Collection>(tracker_)};
+    url_demands_[request] = true;
   }
-  return collection;
+  return url.collection;
 }
 
-void Inputs::provide(const std::string& address, std::string_view body) {
-  if (const auto known = urls_.find(address); known != urls_.end()) {
-    const auto& [origin, collection] = known->second;
-    collection->put("", {.value = Value(body).with_origin(origin)});
+void Inputs::provide(const UrlRequest& request, UrlAnswer answer) {
+  const auto known = urls_.find(request);
+  if (known == urls_.end()) return;
+  Url& url = known->second;
+  url.answer = std::move(answer);
+  const bool has_body = !url.answer.body.is_undefined();
+  // Readers have to hear of an error too, so it gets an entry that they can't see.
+  url.collection->put("", {.value = has_body ? url.answer.body.with_origin(url.origin) : url.answer.error,
+                           .aside = has_body ? Aside::no : Aside::always});
+}
+
+const UrlAnswer* Inputs::answer(const UrlRequest& request) const {
+  const auto known = urls_.find(request);
+  return known == urls_.end() ? nullptr : &known->second.answer;
+}
+
+Demands Inputs::take_demands() {
+  Demands demands{std::exchange(url_demands_, {})};
+  for (auto& [name, resource] : resources_) {
+    for (const auto& [key, read] : resource.readership.take_changes()) demands.objects[{name, key}] = read;
   }
+  return demands;
 }
 
 const Source* Inputs::source(Origin origin) const {
@@ -185,9 +226,12 @@ void Inputs::commit() {
     const auto gone = sources_.extract(origin);
     gone.mapped().resource->origins.erase(gone.mapped().key);
   }
-  std::erase_if(urls_, [&](const auto& url) {
-    const auto& [origin, collection] = url.second;
-    return collection.use_count() == 1 && sources_.erase(origin) > 0;
+  std::erase_if(urls_, [&](const auto& entry) {
+    const auto& [request, url] = entry;
+    if (url.collection.use_count() > 1) return false;
+    sources_.erase(url.origin);
+    url_demands_[request] = false;
+    return true;
   });
 }
 

@@ -6,7 +6,9 @@
 #include <unordered_map>
 
 #include "config/config.hpp"
+#include "render/demands.hpp"
 #include "render/effects.hpp"
+#include "render/inputs/selection.hpp"
 #include "render/tracking/tracker.hpp"
 #include "store/store.hpp"
 
@@ -16,10 +18,17 @@ namespace tactile::render {
 struct Resource {
   std::string name;
   config::OnError on_error;
+  bool on_demand;
   store::Store store;
   std::map<store::ObjectKey, Origin> origins;
   /// By prefix of the index key.
   Registry selections;
+  Readership readership;
+
+  /// Null unless it is on demand.
+  [[nodiscard]] OnDemandSelection* as_on_demand(Collection& selection) const {
+    return on_demand ? static_cast<OnDemandSelection*>(&selection) : nullptr;
+  }
 };
 
 /// What an Origin stands for: a watched object, or with no `resource`, the URL in `key.name`.
@@ -44,10 +53,12 @@ class Inputs {
   /// The objects whose index key starts with `prefix`.
   CollectionPointer select(Resource& resource, std::span<const std::string> prefix);
 
-  /// Holds the body, or nothing while it is awaited.
-  CollectionPointer url(const std::string& address);
-  void provide(const std::string& address, std::string_view body);
-  std::vector<std::string> take_wanted_urls() { return std::exchange(wanted_urls_, {}); }
+  /// Changes with `answer(request)`. Its entry is the body, if there is one.
+  CollectionPointer url(const UrlRequest& request);
+  void provide(const UrlRequest& request, UrlAnswer answer);
+  /// Null if nothing reads it.
+  [[nodiscard]] const UrlAnswer* answer(const UrlRequest& request) const;
+  Demands take_demands();
 
   /// Null for the author, and for an object that is long gone.
   [[nodiscard]] const Source* source(Origin origin) const;
@@ -71,6 +82,12 @@ class Inputs {
   void commit();
 
  private:
+  struct Url {
+    Origin origin = kAuthor;
+    CollectionPointer collection;
+    UrlAnswer answer;
+  };
+
   Origin add_source(Source source);
   void apply(Resource& resource, const store::ChangeSet& changes);
   void publish(Origin origin, const Value& before);
@@ -87,8 +104,8 @@ class Inputs {
   std::map<Origin, Error> rejections_;
   std::set<Origin> news_;
   Registry verdicts_;
-  std::map<std::string, std::pair<Origin, CollectionPointer>> urls_;
-  std::vector<std::string> wanted_urls_;
+  std::map<UrlRequest, Url> urls_;
+  std::map<UrlRequest, bool> url_demands_;
 };
 
 }  // namespace tactile::render

@@ -29,7 +29,9 @@ std::optional<std::string> Document::chunk_at(Pieces::const_iterator piece, bool
   if (own.empty() && piece->first != kEnd) return std::nullopt;
 
   auto start = piece;
-  while (start != pieces_.begin() && text_of(--start).find('\n') == kNone) {
+  while (start != pieces_.begin()) {
+    --start;
+    if (text_of(start).find('\n') != kNone) break;
   }
   std::string chunk;
   for (; start != piece; ++start) chunk += text_of(start).substr(text_of(start).rfind('\n') + 1);

@@ -1,6 +1,7 @@
 #include "render/output/ledger.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "core/json.hpp"
 
@@ -21,36 +22,86 @@ Value combine(const Value& first, const Value& second) {
   return merged;
 }
 
+/// With the keys in order, so that the same object has the same text whichever call came first.
+Value sorted(const Value& value) {
+  if (value.is_list()) {
+    std::vector<Value> items;
+    for (const Value& item : value.items()) items.push_back(sorted(item));
+    return Value::list(items);
+  }
+  if (!value.is_map()) return value;
+  std::vector<std::pair<Value, Value>> members;
+  for (const Value& key : value.keys()) members.emplace_back(key, sorted(value.values()[members.size()]));
+  std::ranges::sort(members, {}, [](const auto& member) { return member.first.as_string(); });
+  return Value::map(members);
+}
+
+/// These go into the URL of a request.
+bool is_segment(std::string_view text, std::string_view punctuation) {
+  return !text.empty() && !text.starts_with('.') && std::ranges::all_of(text, [&](unsigned char c) {
+    return std::isalnum(c) != 0 || punctuation.find(static_cast<char>(c)) != std::string_view::npos;
+  });
+}
+
 }  // namespace
+
+Result<ObjectRef> applied_ref(const Value& manifest) {
+  const std::string_view api_version = manifest["apiVersion"].as_string();
+  const std::size_t slash = api_version.find('/');
+  const std::string_view group = slash == std::string_view::npos ? "" : api_version.substr(0, slash);
+  if (!is_segment(api_version.substr(slash + 1), "") ||
+      (slash != std::string_view::npos && !is_segment(group, ".-"))) {
+    return fail("the object needs an apiVersion such as 'v1' or 'apps/v1'");
+  }
+  const std::string_view kind = manifest["kind"].as_string();
+  if (!is_segment(kind, "-")) return fail("the object needs a kind such as 'Service'");
+  store::ObjectKey key = store::ObjectKey::of(manifest);
+  if (!is_segment(key.name, ".-_:"))
+    return fail("the object needs a metadata.name of letters, digits and . - _ :");
+  if (!key.ns.empty() && !is_segment(key.ns, "-"))
+    return fail("the object's metadata.namespace is no namespace's name");
+  for (const std::string_view field : {"uid", "resourceVersion", "managedFields"}) {
+    if (!manifest["metadata"][field].is_undefined())
+      return fail("only the API server sets metadata.{}", field);
+  }
+  return ObjectRef::applied(fmt::format("{}{}{}", kind, group.empty() ? "" : ".", group), std::move(key));
+}
 
 void Ledger::add(const Effect& effect) { count(effect, 1); }
 
 void Ledger::remove(const Effect& effect) { count(effect, -1); }
 
-void Ledger::count(const Effect& effect, int change) {
-  if (effect.kind == Effect::Kind::file) {
-    const std::string path(effect.path.as_string());
-    auto& makers = files_[path].makers;
-    tracker_.changed(&makers);
-    if (tracker_.influence != nullptr && makers.size() > 1) tracker_.influence->on_change.insert(&makers);
-    const auto same = makers.try_emplace(std::string(effect.content.as_string())).first;
-    if (change > 0) {
-      same->second.insert(&effect);
-    } else if (same->second.erase(&effect); same->second.empty()) {
-      makers.erase(same);
-    }
-    if (makers.size() > 1) contested_files_.insert(path);
-    changed_files_.insert(path);
-    return;
+void Ledger::count_maker(const Effect& effect, int change) {
+  const bool is_file = effect.kind == Effect::Kind::file;
+  const std::string path(effect.path.as_string());
+  auto& makers = made_[path].makers;
+  tracker_.changed(&makers);
+  if (tracker_.influence != nullptr && makers.size() > 1) tracker_.influence->on_change.insert(&makers);
+  const auto same =
+      makers.try_emplace(is_file ? std::string(effect.content.as_string()) : to_json(sorted(effect.content)))
+          .first;
+  if (change > 0) {
+    same->second.insert(&effect);
+  } else if (same->second.erase(&effect); same->second.empty()) {
+    makers.erase(same);
   }
+  if (makers.size() > 1) contested_.insert(path);
+  (is_file ? changed_files_ : changed_objects_).insert(path);
+}
+
+void Ledger::count(const Effect& effect, int change) {
+  if (effect.kind == Effect::Kind::file || effect.kind == Effect::Kind::applied)
+    return count_maker(effect, change);
   Target& target = targets_[effect.object];
   changed_targets_.insert(effect.object);
   if (effect.kind == Effect::Kind::status) {
     const auto entry = target.statuses.try_emplace(to_json(effect.content), effect.content, 0).first;
-    if ((entry->second.second += change) == 0) target.statuses.erase(entry);
+    entry->second.second += change;
+    if (entry->second.second == 0) target.statuses.erase(entry);
   } else {
     const auto entry = target.warnings.try_emplace(std::string(effect.content.as_string())).first;
-    if ((entry->second += change) == 0) target.warnings.erase(entry);
+    entry->second += change;
+    if (entry->second == 0) target.warnings.erase(entry);
   }
 }
 
@@ -60,15 +111,15 @@ const Effect* Ledger::oldest(const std::set<const Effect*>& makers) const {
 }
 
 const Effect* Ledger::maker(std::string_view path) const {
-  const auto file = files_.find(path);
-  return file == files_.end() || file->second.makers.empty() ? nullptr
-                                                             : oldest(file->second.makers.begin()->second);
+  const auto file = made_.find(path);
+  return file == made_.end() || file->second.makers.empty() ? nullptr
+                                                            : oldest(file->second.makers.begin()->second);
 }
 
 std::pair<const Effect*, const Effect*> Ledger::clash() {
-  std::erase_if(contested_files_, [&](const std::string& path) { return files_.at(path).makers.size() < 2; });
-  if (contested_files_.empty()) return {};
-  const auto& makers = files_.at(*contested_files_.begin()).makers;
+  std::erase_if(contested_, [&](const std::string& path) { return made_.at(path).makers.size() < 2; });
+  if (contested_.empty()) return {};
+  const auto& makers = made_.at(*contested_.begin()).makers;
   const Effect* first = oldest(makers.begin()->second);
   const Effect* second = oldest(std::next(makers.begin())->second);
   return inputs_.older(first->object, second->object) ? std::pair(second, first) : std::pair(first, second);
@@ -77,10 +128,10 @@ std::pair<const Effect*, const Effect*> Ledger::clash() {
 FileDelta Ledger::take_files() {
   FileDelta delta;
   for (const std::string& path : std::exchange(changed_files_, {})) {
-    MadeFile& file = files_.at(path);
+    Made& file = made_.at(path);
     if (file.makers.empty()) {
       if (!file.reported.is_undefined()) delta[path] = {.reset = true, .exists = false};
-      files_.erase(path);
+      made_.erase(path);
     } else if (const Value& content = (*file.makers.begin()->second.begin())->content;
                content != file.reported) {
       delta[path].chunks.emplace("", content.as_string());
@@ -93,6 +144,13 @@ FileDelta Ledger::take_files() {
 EffectChanges Ledger::take_effects() {
   changed_targets_.merge(inputs_.take_news());
   EffectChanges changes;
+  for (const std::string& name : std::exchange(changed_objects_, {})) {
+    Made& made = made_.at(name);
+    const Value now = made.makers.empty() ? Value() : sorted((*made.makers.begin()->second.begin())->content);
+    if (now != made.reported) changes[*applied_ref(now.is_undefined() ? made.reported : now)].applied = now;
+    made.reported = now;
+    if (now.is_undefined()) made_.erase(name);
+  }
   for (const Origin origin : std::exchange(changed_targets_, {})) {
     Target& target = targets_[origin];
     Effects now{.object = inputs_.object(origin), .rejection = inputs_.rejection(origin)};

@@ -12,19 +12,22 @@ namespace tactile::render {
 
 struct Fragment;
 
-/// What one call of `status`, `warn` or `file` asked for.
+/// What one call of `status`, `warn`, `file` or `apply` asked for.
 struct Effect {
-  enum class Kind : std::uint8_t { status, warning, file };
+  enum class Kind : std::uint8_t { status, warning, file, applied };
 
   Kind kind;
-  /// The target of a status or warning; for a file, the object of the loop that made it.
+  /// The target of a status or warning; otherwise, the object of the loop that made it.
   Origin object;
   Value content;
-  // Of a file.
+  // Of a file; of an applied object, `path` is its name in messages.
   Value path;
   const jinja::Place* place = nullptr;
   const Fragment* maker = nullptr;
 };
+
+/// The name of the object that `manifest` describes, or why it describes none.
+Result<ObjectRef> applied_ref(const Value& manifest);
 
 /// Sums up the effects of all fragments. An effect must stay where it is until it is removed.
 class Ledger {
@@ -36,7 +39,7 @@ class Ledger {
 
   /// The call that makes the file, from the oldest object if there are several. Null if none does.
   [[nodiscard]] const Effect* maker(std::string_view path) const;
-  /// Two calls that give one file different content, the newer first. Nulls if there are none.
+  /// Two calls that give one file or object different content, the newer first. Nulls if there are none.
   [[nodiscard]] std::pair<const Effect*, const Effect*> clash();
 
   /// What changed since the last call. There must be no clash.
@@ -44,8 +47,9 @@ class Ledger {
   [[nodiscard]] EffectChanges take_effects();
 
  private:
-  struct MadeFile {
-    /// By content.
+  /// A file or an applied object.
+  struct Made {
+    /// By content; an object's is its JSON with sorted keys.
     std::map<std::string, std::set<const Effect*>, std::less<>> makers;
     Value reported;
   };
@@ -57,13 +61,16 @@ class Ledger {
   };
 
   void count(const Effect& effect, int change);
+  void count_maker(const Effect& effect, int change);
   [[nodiscard]] const Effect* oldest(const std::set<const Effect*>& makers) const;
 
   Inputs& inputs_;
   Tracker& tracker_;
-  std::map<std::string, MadeFile, std::less<>> files_;
+  /// By `Effect::path`.
+  std::map<std::string, Made, std::less<>> made_;
   std::set<std::string> changed_files_;
-  std::set<std::string> contested_files_;
+  std::set<std::string> changed_objects_;
+  std::set<std::string> contested_;
   std::map<Origin, Target> targets_;
   std::set<Origin> changed_targets_;
 };

@@ -44,7 +44,8 @@ class Harness {
     options = {.directory = root_ / std::string(120, 'd'),
                .haproxy = haproxy::binary_of(series),
                .grace_period = 50ms,
-               .stop_timeout = 200ms};
+               .stop_timeout = 200ms,
+               .reload_interval = 0ms};
   }
   ~Harness() {
     agent.reset();
@@ -52,7 +53,7 @@ class Harness {
   }
 
   void start() {
-    agent = Agent::start(options, [this](const Ack& ack) {
+    agent = Agent::start(options, [this](const Ack& ack, Sender /*sender*/) {
               const std::lock_guard lock(mutex_);
               acks_.push_back(decode_ack(encode(ack)).value());
               arrived_.notify_all();
@@ -62,8 +63,9 @@ class Harness {
   Ack next_ack() {
     std::unique_lock lock(mutex_);
     if (!arrived_.wait_for(lock, 60s, [&] { return !acks_.empty(); })) throw std::runtime_error("no ack");
-    const Ack ack = acks_.front();
+    Ack ack = acks_.front();
     acks_.pop_front();
+    haproxy_version = std::exchange(ack.haproxy_version, {});
     return ack;
   }
 
@@ -88,6 +90,8 @@ class Harness {
   Options options;
   std::unique_ptr<Agent> agent;
   std::uint64_t sequence = 0;
+  /// That of the last Ack, which is returned without it.
+  std::string haproxy_version;
 
  private:
   std::filesystem::path root_;

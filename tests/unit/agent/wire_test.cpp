@@ -16,12 +16,13 @@ Update example() {
       false,
       {{"haproxy.cfg", {.chunks = {{"", ""}, {key, "a\n"}, {key + "1", std::nullopt}, {key + "2", "b\n"}}}},
        {"maps/a/b.map", {.reset = true}},
-       {"ssl/gone.pem", {.exists = false}}}};
+       {"ssl/gone.pem", {.exists = false}}},
+      true};
 }
 
 TEST(Wire, CarriesUpdatesAndAcks) {
   EXPECT_EQ(decode_update(encode(example())).value(), example());
-  const Ack ack{1, 2, Ack::Outcome::reloaded, 3, "why", 4};
+  const Ack ack{1, 2, Ack::Outcome::reloaded, 3, "why", 4, true, "3.4.7"};
   EXPECT_EQ(decode_ack(encode(ack)).value(), ack);
   EXPECT_FALSE(decode_ack(encode(example())));
   EXPECT_FALSE(decode_update(encode(ack)));

@@ -52,7 +52,7 @@ struct Driver {
     if (!next.ship) return;
     agent.apply(*next.ship);
     EXPECT_THAT(agent.faults(), IsEmpty());
-    EXPECT_EQ(agent.files().snapshot(), rollout.snapshot());
+    EXPECT_EQ(agent.files().snapshot(), rollout.shipped().snapshot());
     if (next.reload_reason.empty()) {
       EXPECT_EQ(plan(agent, {}, version).reload_reason, "");
     } else {
@@ -118,9 +118,6 @@ TEST(Rollout, DoublesTheWaitWhileReloadsKeepComing) {
   driver.answer();
   driver.stage(backend("again"));
   EXPECT_EQ(driver.wake_at, driver.now + 500ms);
-  driver.rollout.hurry(500ms);
-  driver.step();
-  EXPECT_EQ(driver.checks.size(), 1);
 }
 
 TEST(Rollout, ShipsOnlyServersWhileAChangeIsHeldEvenFromOneChunk) {

@@ -205,10 +205,10 @@ TEST(Pending, AColdStartWaitsUnlessThereIsADefault) {
   Fixture f(Fixture::configure("{{ http.fetch('http://a') }} {{ http.fetch('http://b', default='none') }}"));
   f.render();
   EXPECT_TRUE(f.last.waiting);
-  EXPECT_THAT(f.last.wanted_urls, ElementsAre("http://a"));
-  f.renderer->provide("http://a", "A");
+  EXPECT_THAT(f.renderer->take_demands().urls, ElementsAre(::testing::Pair(UrlRequest{"http://a"}, true)));
+  f.renderer->provide({"http://a"}, {"A"});
   EXPECT_EQ(f.render(), "A none");
-  f.renderer->provide("http://b", "B b");
+  f.renderer->provide({"http://b"}, {"B b"});
   EXPECT_THAT(f.render(), HasSubstr("URL http://b: can't print"));
 }
 
@@ -224,7 +224,7 @@ TEST(Pending, AllOfAnObjectsPreviousOutputStandsWhileOthersFlow) {
   EXPECT_EQ(f.render(), "route 1\nroute 0\n");
   f.put("a", "4");
   EXPECT_EQ(f.render(), "route 1\nroute 0\n");
-  f.renderer->provide("http://list", "x");
+  f.renderer->provide({"http://list"}, {"x"});
   EXPECT_EQ(f.render(), "route 4\nroute 0\nroute 3\ndeny x\ndeny x\n");
 }
 

@@ -1,0 +1,39 @@
+#include "agent/drift_watch.hpp"
+
+namespace tactile::agent {
+namespace {
+
+constexpr std::chrono::milliseconds kLongestPause = std::chrono::hours(24);
+
+}  // namespace
+
+DriftWatch::DriftWatch(std::chrono::milliseconds interval)
+    : interval_(interval), pause_after_drift_(interval) {
+  if (interval.count() > 0) rest(interval);
+}
+
+void DriftWatch::rest(std::chrono::milliseconds pause) {
+  round_.reset();
+  due_ = Clock::now() + pause;
+}
+
+Result<> DriftWatch::step(const haproxy::Model& model, Worker& worker) {
+  if (!round_) round_.emplace();
+  const haproxy::Batch questions = round_->next(model);
+  if (questions.empty()) {
+    pause_after_drift_ = interval_;
+    rest(interval_);
+    return {};
+  }
+  const auto replies = worker.ask(questions);
+  if (!replies) {
+    rest(interval_);
+    return fail(replies.error());
+  }
+  const std::string drift = round_->compare(model, worker.running(), *replies);
+  if (drift.empty()) return {};
+  rest(std::exchange(pause_after_drift_, std::min(2 * pause_after_drift_, kLongestPause)));
+  return fail("drift: {}", drift);
+}
+
+}  // namespace tactile::agent

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "config/config.hpp"
+#include "controller/component.hpp"
+#include "controller/events/resources.hpp"
+#include "kube/backoff.hpp"
+#include "kube/client.hpp"
+#include "net/download.hpp"
+
+namespace tactile::controller {
+
+/// Fetches the URLs that templates read, each at its own interval, and publishes what is new.
+class HTTPStore : public Component {
+ public:
+  /// The Secrets that `auth` names are in `ns`.
+  HTTPStore(Context& context, kube::Client& client, const config::Config& config, std::string ns);
+
+ private:
+  struct Source {
+    Source(net::EventLoop& loop, std::chrono::milliseconds interval);
+
+    net::Timer timer;
+    kube::Backoff retries;
+    kube::Client::Handle secret;
+    std::optional<net::Download> download;
+    /// Of the content last published.
+    std::string etag;
+    std::string digest;
+    /// The last one published, until a fetch succeeds.
+    std::string error;
+  };
+  using Entry = std::pair<const render::UrlRequest, Source>;
+
+  void follow(const Event<DemandsChangedEvent>& event);
+  void refresh(Entry& entry);
+  void download(Entry& entry, const Value& secret_data);
+  void succeed(Entry& entry, const net::HttpResponse& response);
+  void report(Entry& entry, const net::Download::Failure& failure);
+
+  kube::Client& client_;
+  std::string ns_;
+  std::set<std::string> allowed_origins_;
+  std::map<render::UrlRequest, Source> sources_;
+};
+
+}  // namespace tactile::controller
