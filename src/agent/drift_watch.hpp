@@ -27,6 +27,8 @@ class DriftWatch {
   std::chrono::milliseconds pause_after_drift_;
   Clock::time_point due_ = Clock::time_point::max();
   std::optional<haproxy::Inspection> round_;
+  /// What the last step found, until a second look.
+  std::string suspicion_;
 };
 
 }  // namespace tactile::agent

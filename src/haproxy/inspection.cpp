@@ -16,14 +16,16 @@ enum Column : std::uint8_t { kName = 3, kAddress = 4, kAdminState = 6, kWeight =
 constexpr int kForcedMaintenance = 0x01;
 constexpr int kForcedDrain = 0x08;
 
-bool differs(const Server& server, std::span<const std::string_view> columns) {
+/// Which of its properties differs; empty if none does.
+std::string_view difference_of(const Server& server, std::span<const std::string_view> columns) {
   if (!server.ip.empty() && (parse_ip(server.ip) != parse_ip(std::string(columns[kAddress])) ||
                              to_number(server.port) != to_number(columns[kPort]))) {
-    return true;
+    return "address";
   }
-  if (!server.unknown.empty() || server.unchecked || server.options.contains("agent-check")) return false;
+  if (!server.unknown.empty() || server.unchecked || server.options.contains("agent-check")) return "";
   const int state = to_number(columns[kAdminState]).value_or(0) & (kForcedMaintenance | kForcedDrain);
-  return state != (server.disabled ? kForcedMaintenance : 0) || to_number(columns[kWeight]) != server.weight;
+  if (state != (server.disabled ? kForcedMaintenance : 0)) return "state";
+  return to_number(columns[kWeight]) == server.weight ? "" : "weight";
 }
 
 std::string compare_backend(const Model& model, const Running& running, const std::string& name,
@@ -42,8 +44,8 @@ std::string compare_backend(const Model& model, const Running& running, const st
       if (has_templates || running.contains({Kind::server, name, server})) continue;
       return fmt::format("server {}/{} was added", name, server);
     }
-    if (differs(Server(words, *section.profile), columns)) {
-      return fmt::format("server {}/{} was changed", name, server);
+    if (const auto property = difference_of(Server(words, *section.profile), columns); !property.empty()) {
+      return fmt::format("the {} of server {}/{} was changed", property, name, server);
     }
     ++found;
   }

@@ -17,6 +17,7 @@ constexpr auto kListTimeout = std::chrono::seconds(70);
 
 /// The server sends the annotation that a stub lacks, so such pages are sized by their bytes.
 constexpr std::size_t kFirstStubPage = 20;
+constexpr std::size_t kLargestStubPage = 200;
 constexpr std::size_t kStubPageBytes = std::size_t{1} << 20;
 
 Value stub_of(const Value& object) {
@@ -129,7 +130,7 @@ void Watcher::on_page(Listing& listing, std::string_view body) {
         options_.metadata_only ? stub_of(item) : types.restore(item);
   }
   absent_ = false;
-  listing.limit = 1 + (page_size(listing) * kStubPageBytes / body.size());
+  listing.limit = std::min(kLargestStubPage, 1 + (page_size(listing) * kStubPageBytes / body.size()));
   listing.next_page = (*page)["metadata"]["continue"].as_string();
   if (listing.next_page.empty()) {
     on_changes_(std::move(listing.listed));

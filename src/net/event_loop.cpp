@@ -18,7 +18,9 @@ namespace asio = boost::asio;
 using boost::system::error_code;
 
 struct EventLoop::State {
-  asio::io_context context{1};
+  /// With a concurrency hint of 1, what the loop posts to itself could be overtaken by other threads' later
+  /// posts.
+  asio::io_context context;
   asio::executor_work_guard<asio::io_context::executor_type> keep_running{context.get_executor()};
   std::optional<asio::signal_set> signals;
 };

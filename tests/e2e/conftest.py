@@ -42,6 +42,17 @@ def measured():
     return note
 
 
+@pytest.fixture
+def measured_mib():
+    """The same for an amount of memory."""
+
+    def note(what, mib):
+        _measurements.append(f"{mib:6.1f} MiB  {what}")
+        return mib
+
+    return note
+
+
 @pytest.fixture(scope="session")
 def lab():
     with open_lab() as lab:

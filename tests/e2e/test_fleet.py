@@ -67,7 +67,7 @@ def test_a_file_arrives_with_the_line_that_needs_it_and_goes_when_unused(fleet, 
             wait.equal(mottos, {text.encode()})
         assert all("files/motto.txt" in pod.files() for pod in fleet.pods)
         fleet.configure()
-        fleet.wait_for({"any.test/motto": 404})
+        wait.until(lambda: b"second" not in mottos(), what="the line to go")
     wait.until(lambda: not any("files/motto.txt" in pod.files() for pod in fleet.pods), what="the file to go")
     # A reload that came before its file would have failed, and failed ones count too.
     assert [each.reloads for each in fleet.processes()] == [each.reloads + 3 for each in before]
@@ -209,10 +209,9 @@ def test_drift_is_repaired(fleet, tenant, measured):
     backend, server = fields[1], fields[3]
 
     for pod, spoil in zip(fleet.pods, (clear_routes, break_server, disable_server), strict=True):
-        pod.process.send(signal.SIGSTOP)  # Or it might repair the damage before that is seen.
-        spoil(pod)
-        assert pod.proxy.get(tenant.host).outcome != route[tenant.host]
-        pod.process.send(signal.SIGCONT)
+        with pod.paused():  # Or it might repair the damage before that is seen.
+            spoil(pod)
+            assert pod.proxy.get(tenant.host).outcome != route[tenant.host]
     start = time.perf_counter()
     fleet.wait_for(route)
     measured("from drift to its repair, checking every second", time.perf_counter() - start)

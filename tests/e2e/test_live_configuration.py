@@ -42,6 +42,8 @@ def complaint(config, spec, cause, field, line_in_template=None):
     """A pattern for an error: its place, and then its cause. An object has no lines, so there the field is named."""
     if config.kind == CONFIG_MAP:
         line = config.text(spec).partition(cause)[0].count("\n") + 1
+        # A quoted text's first line has its exact place in the file.
+        line_in_template = line_in_template != 1 and line_in_template
         place = rf":{line}:\d+" + (r" \(text\)" if line_in_template else "")
     else:
         place = rf"[: ]+(spec\.)?{re.escape(field)}"

@@ -148,7 +148,8 @@ def test_old_workers_do_not_pile_up(tactile, tenant, force_reload):
         # Each WebSocket keeps one worker. Reloading by hand spares the test the pacing.
         for _ in range(MOST_OLD_WORKERS + 2):
             stack.enter_context(tactile.proxy.websocket(tenant.host))
-            assert "Success=1" in tactile.haproxy.command("reload")
+            # The agent answers with reloads of its own, and the master drops its clients during each.
+            wait.until(lambda: "Success=1" in tactile.haproxy.command("reload"), what="a reload")
         newest = stack.enter_context(tactile.proxy.websocket(tenant.host))
         force_reload()
         wait.equal(lambda: len(tactile.haproxy.processes().old_workers), MOST_OLD_WORKERS)

@@ -3,7 +3,8 @@
 import json
 import re
 import signal
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from harness import tools, wait
 from harness.api import Object
@@ -52,6 +53,14 @@ class Program:
             return any(all(re.search(pattern, line) for pattern in patterns) for line in lines)
 
         wait.until(logged, what=f"a log line with {patterns}", timeout=timeout)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.process.send(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send(signal.SIGCONT)
 
     def log_tail(self) -> str:
         return self._process.log_tail() if self._process else ""

@@ -24,6 +24,7 @@ _EVERYWHERE = [
 _AT_HOME = [
     _rule("", "pods", "list watch"),
     _rule("", "configmaps", "list watch", "tactile"),
+    _rule("", "configmaps", "get"),
     _rule("", "secrets", "create"),
     _rule("", "secrets", "patch", "tactile-state"),
     _rule("coordination.k8s.io", "leases", "create"),

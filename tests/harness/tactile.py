@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 
 from harness import network, tools
 from harness.api import Object
@@ -47,6 +48,16 @@ class Controller(Program):
     def start(self, config: Object | str | None = None) -> None:
         self.launch(config)
         self.wait_ready()
+
+    def metrics(self) -> dict[str, float]:
+        """By series, labels included."""
+        lines = Proxy(self.metrics_port, 0).get("localhost", "/metrics").body.decode().splitlines()
+        return {line.rpartition(" ")[0]: float(line.rpartition(" ")[2]) for line in lines if not line.startswith("#")}
+
+    def status(self, *options: str) -> str:
+        """What `tactile status` prints."""
+        command = [str(tools.tactile()), "status", "--address", f"127.0.0.1:{self.debug_port}", *options]
+        return subprocess.check_output(command, text=True)
 
 
 class Tactile(Controller):

@@ -1,5 +1,7 @@
 #include "controller/configuration/change_handler.hpp"
 
+#include <malloc.h>
+
 namespace tactile::controller {
 
 ConfigChangeHandler::ConfigChangeHandler(Generation::Surroundings surroundings)
@@ -76,10 +78,13 @@ void ConfigChangeHandler::retire(Slot& slot) {
     return task.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   });
   std::unique_ptr<Generation> generation = std::exchange(slot, {}).generation;
-  if (!generation) return;
-  generation->detach();
-  retiring_.push_back(
-      std::async(std::launch::async, [old = std::move(generation)]() mutable { old.reset(); }));
+  if (generation) generation->detach();
+  if (!generation && &slot != &active_) return;
+  retiring_.push_back(std::async(std::launch::async, [old = std::move(generation)]() mutable {
+    old.reset();
+    // The successor's listings and first render have left much memory free too.
+    ::malloc_trim(0);
+  }));
 }
 
 }  // namespace tactile::controller

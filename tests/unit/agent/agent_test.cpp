@@ -63,6 +63,81 @@ TEST_P(AgentTest, TakesUpdatesOnlyInOrderAndFromTheLatestTerm) {
   EXPECT_EQ(haproxy::split(routes(), "\n").size(), 201);
 }
 
+TEST_P(AgentTest, RefusesAFormerLeaderAfterARestartToo) {
+  proxy_.options.keeps_term = true;
+  proxy_.start();
+  EXPECT_THAT(proxy_.send({6, 1, true, site()}), Is(Outcome::started));
+  EXPECT_THAT(proxy_.haproxy_version, ::testing::StartsWith(GetParam()));
+  proxy_.agent.reset();
+  proxy_.start();
+  EXPECT_THAT(proxy_.send({5, 1, true, site()}), Is(Outcome::refused, "term 6"));
+}
+
+TEST_P(AgentTest, PacesTheReloadsThatTheControllerHasNot) {
+  const auto rule = [](const std::string& name) {
+    return config({{"web1", "  http-request set-header " + name + " 1\n"}});
+  };
+  proxy_.options.reload_interval = 300ms;
+  proxy_.snapshot(site());
+  EXPECT_THAT(proxy_.delta(rule("first")), Is(Outcome::reloaded));
+  EXPECT_THAT(proxy_.delta(route("/a")), Is(Outcome::applied));
+
+  const auto before = std::chrono::steady_clock::now();
+  EXPECT_THAT(proxy_.send({1, ++proxy_.sequence, false, rule("paced"), true}), Is(Outcome::reloaded));
+  proxy_.agent->submit(encode(Update{1, ++proxy_.sequence, false, rule("second")}));
+  const Ack together = proxy_.delta(route("/b"));
+  EXPECT_GE(std::chrono::steady_clock::now() - before, 300ms);
+  EXPECT_THAT(together, Is(Outcome::reloaded));
+  EXPECT_EQ(together.sequence, proxy_.sequence);
+  EXPECT_THAT(routes(), HasSubstr("/b web"));
+}
+
+TEST_P(AgentTest, RepairsEachKindOfDrift) {
+  proxy_.options.drift_interval = 1ms;
+  proxy_.snapshot(
+      site("unix@https.sock ssl crt-list maps/list") +
+      config({{"web1", "  server a 127.0.0.1:9\n  http-request deny if { src -f maps/deny }\n"}}) +
+      whole("maps/deny", "10.0.0.1\n") + whole("maps/list", "ssl/a.pem a.test\nssl/b.pem b.test\n") +
+      whole("ssl/a.pem", haproxy::key_pair("a")) + whole("ssl/b.pem", haproxy::key_pair("b")));
+  const std::vector<std::pair<haproxy::Batch, std::string>> cases = {
+      {{{"set server web/a addr 127.0.0.2"}}, "web/a was changed"},
+      {{{"set server web/a state drain"}}, "web/a was changed"},
+      {{{"set server web/a weight 5"}}, "web/a was changed"},
+      {{{"add server web/b 127.0.0.1:9"}}, "web/b was added"},
+      {{{"set map maps/routes.map /web/ missing"}}, "routes.map was changed"},
+      {{{"add map maps/routes.map /more web"}}, "routes.map was changed"},
+      {{{"clear acl maps/deny"}}, "deny was changed"},
+      {{{"del ssl crt-list maps/list ssl/b.pem"}}, "list was changed"},
+      {{{"set ssl cert ssl/b.pem <<\n" + haproxy::key_pair("c")}, {"commit ssl cert ssl/b.pem"}},
+       "b.pem was replaced"}};
+  for (const auto& [damage, reason] : cases) {
+    // Certificates are locked while the agent reads them.
+    ASSERT_TRUE(eventually([&] {
+      const auto replies = haproxy::Runtime::connect(proxy_.options.directory).value().ask(damage).value();
+      return !haproxy::contains(replies.back(), "Can't") && !haproxy::contains(replies.back(), "No ongoing");
+    }));
+    EXPECT_THAT(proxy_.next_ack(), Is(Outcome::reloaded, reason));
+  }
+  EXPECT_EQ(haproxy::split(routes(), "\n").size(), 1);
+
+  fs::remove(proxy_.path("maps/deny"));
+  EXPECT_TRUE(eventually([&] { return on_disk("maps/deny") == "10.0.0.1\n"; }));
+}
+
+TEST_P(AgentTest, LeavesAMapThatARuleEdits) {
+  proxy_.options.drift_interval = 1ms;
+  proxy_.snapshot(site() + whole("maps/seen", "") +
+                  config({{"web1", "  http-request set-map(maps/seen) %[src] %[src,map(maps/seen)]\n"}}));
+  ASSERT_EQ(proxy_.ask("add map maps/seen a b"), "");
+  // Files are repaired as a round begins, so a whole round lies between two repairs.
+  ASSERT_TRUE(write_file(proxy_.path("maps/routes.map"), ""));
+  for (int round = 0; round < 2; ++round) {
+    ASSERT_TRUE(eventually([&] { return !on_disk("maps/routes.map").empty(); }));
+    fs::remove(proxy_.path("maps/routes.map"));
+  }
+  EXPECT_THAT(proxy_.ask("show map maps/seen"), HasSubstr(" a b"));
+}
+
 TEST_P(AgentTest, WritesFilesLazilyAndOnStopping) {
   proxy_.options.write_delay = 1h;
   proxy_.snapshot(site() + whole("ssl/a.pem", haproxy::key_pair("a")) + whole("files/old", "x"));

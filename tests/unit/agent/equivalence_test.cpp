@@ -75,6 +75,8 @@ TEST_P(Equivalence, PlannedCommandsLeaveWhatAFreshStartHas) {
   World world(seed);
   haproxy::Random random(seed);
   Harness proxy(GetParam());
+  // A difference that the agent only imagines would show as a reload.
+  proxy.options.drift_interval = 1ms;
   std::uint64_t commands = 0;
   for (int round = 0; round < 15; ++round) {
     SCOPED_TRACE(fmt::format("seed {}, round {}", seed, round));

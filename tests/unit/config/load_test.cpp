@@ -90,14 +90,14 @@ maps:
 f:2:1: controler: unknown field; did you mean 'controller'?
 f:3:14: controller.healthzPort: 70000 is not a port (1 to 65535)
 f:3:34: controller.debounceInterval: 500 is not a duration of up to 24h, such as 500ms, 2s or 1m30s
+f:5:3: watchedResources.teams: needs both apiVersion and resources
 f:6:5: watchedResources.teams.resources: expected the plural name in lower case, such as ingresses
 f:7:30: watchedResources.teams.indexBy[1]: invalid JSONPath "a[": expected an index, a quoted key or '*' at character 3
 f:7:36: watchedResources.teams.indexBy[2]: expected a string, found an integer (quote it)
 f:8:5: watchedResources.teams.onError: unknown policy "skip"; the choices are stop, isolate
 f:10:3: maps.a.map: expected a mapping, found a string
-f:11:11: maps.b.map.colour: unknown field; the fields here are template
 f:11:3: maps.b.map.template: expected a string, found nothing
-f:5:3: watchedResources.teams: needs both apiVersion and resources)");
+f:11:11: maps.b.map.colour: unknown field; the fields here are template)");
 }
 
 TEST(Load, RefusesWhatCannotWork) {
