@@ -10,26 +10,29 @@ CONFIGURE := $(addprefix configure-,release debug coverage)
 JOBS ?= $(shell nproc)
 SIZES ?= 100 1000
 SAMPLES ?= 100
+SUMS ?= 1000
+PARTS ?= changes admission sums
 
 VENV := .tools/venv/bin
 PYTHON := PYTHONPATH=tests $(VENV)/python
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS) --test-dir
 NINJA := ninja -j $(JOBS) -C
-CPP_FILES = $(shell find src tests -name '*.cpp' -o -name '*.hpp')
+CPP_FILES = $(shell find src tests examples -name build -prune -o -name '*.[ch]pp' -print)
 
 options_release := -DCMAKE_BUILD_TYPE=Release
 options_debug := -DCMAKE_BUILD_TYPE=Debug
 options_coverage := -DCMAKE_BUILD_TYPE=Debug -DTACTILE_COVERAGE=ON
 
 build: configure-release
-	$(NINJA) build/release tactile
-	ln -sf release/tactile build/tactile
+	$(NINJA) build/release tactile sum-controller
+	ln -sf release/tactile release/examples/sum/sum-controller build/
 
 unit: setup-test configure-debug
 	$(NINJA) build/debug
 	$(CTEST) build/debug
 
 e2e: setup-test build
+	$(NINJA) build/release note-controller
 	$(VENV)/pytest $(ARGS)
 
 # The unit tests share the optimised build here, so that the tree is compiled once.
@@ -67,7 +70,7 @@ demo-shell: setup-test build
 	@$(PYTHON) -m demo --shell
 
 bench: setup-bench build
-	@$(PYTHON) -m bench --samples $(SAMPLES) $(SIZES)
+	@$(PYTHON) -m bench $(SIZES) --samples $(SAMPLES) --sums $(SUMS) --parts $(PARTS)
 
 clean:
 	rm -rf build

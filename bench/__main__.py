@@ -10,13 +10,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from bench import measure
+from bench import admission, measure, sums
 from bench.contenders import LocalContender, NetworkedContender, TraefikContender
 from bench.measure import Figures
 from bench.routes import Route, grow
 from harness import tools
 from harness.lab import Lab, open_lab
 
+PARTS = ("changes", "admission", "sums")
 ROW = "{:<14}" + "{:>10}{:>8}" * 3 + "{:>13}   {}"
 
 
@@ -61,6 +62,10 @@ def compare(lab: Lab, routes: Sequence[Route], samples: int) -> None:
         print(f"Median of {name}, over Traefik's: {', '.join(ratios)}")
 
 
+def print_pair(what: str, base: float, ours: float) -> None:
+    print(f"{what}: {base * 1000:.1f} and {ours * 1000:.1f} ms, {ours / base:.2f} times", flush=True)
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be at least 1")
@@ -71,14 +76,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("sizes", type=positive, nargs="*", default=[100, 1000], help="numbers of Ingresses")
     parser.add_argument("--samples", type=positive, default=100, help="changes of each kind to time")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="what to measure")
+    parser.add_argument("--sums", type=positive, default=1000, help="Sums for the library's controller")
     arguments = parser.parse_args()
 
     with open_lab() as lab:
         print(describe_machine(lab))
+        if "sums" in arguments.parts:
+            what = f"{arguments.sums} statuses, {sums.CONCURRENCY} at once, written bare and by the Sum controller"
+            print_pair(what, *sums.median_times(lab, arguments.sums))
         routes: list[Route] = []
         for size in sorted(set(arguments.sizes)):
             grow(lab.cluster.api, routes, size)
-            compare(lab, routes, arguments.samples)
+            if "changes" in arguments.parts:
+                compare(lab, routes, arguments.samples)
+            for series in tools.HAPROXY_SERIES if "admission" in arguments.parts else ():
+                what = f"A write beside {size} Ingresses on {series}, without the webhook and with it"
+                print_pair(what, *admission.median_writes(lab, series, arguments.samples))
 
 
 if __name__ == "__main__":

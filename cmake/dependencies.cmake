@@ -1,3 +1,4 @@
+# What the controller library links. The installed package reads this file too.
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
 find_package(CURL REQUIRED)
 find_package(OpenSSL 3.0 REQUIRED)
@@ -7,9 +8,3 @@ find_package(tl-expected REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
-pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
-
-if(TACTILE_TESTS)
-  find_package(GTest CONFIG REQUIRED)
-  enable_testing()
-endif()

@@ -1,3 +1,8 @@
+if(TACTILE_TESTS)
+  find_package(GTest CONFIG REQUIRED)
+  enable_testing()
+endif()
+
 # Makes src/NAME the library tactile_NAME, and tests/unit/NAME the program NAME_test.
 # With PROGRAM, the folder's main.cpp becomes that executable.
 function(tactile_module name)
@@ -26,8 +31,9 @@ function(tactile_module name)
 
   list(REMOVE_ITEM files ${folder}/main.cpp)
   add_library(${target} STATIC ${files} ${arg_SOURCES} ${stamp})
-  set_target_properties(${target} PROPERTIES TACTILE_VISIBLE "${visible}" LINKER_LANGUAGE CXX)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(${target} PROPERTIES TACTILE_VISIBLE "${visible}" LINKER_LANGUAGE CXX EXPORT_NAME ${name})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+  target_compile_features(${target} PUBLIC cxx_std_20)
   target_link_libraries(${target} PUBLIC ${arg_LINKS})
 
   if(arg_PROGRAM AND EXISTS ${folder}/main.cpp)

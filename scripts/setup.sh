@@ -25,7 +25,7 @@ build_needs=(
   "libfmt-dev=<fmt/core.h>" "libcli11-dev=<CLI/CLI.hpp>" "libexpected-dev=<tl/expected.hpp>"
   "libgtest-dev=<gtest/gtest.h>" "libgmock-dev=<gmock/gmock.h>" "prometheus-cpp-dev=<prometheus/registry.h>"
 )
-test_needs=(python3-venv=py:ensurepip iproute2=ip curl=curl openssl=openssl)
+test_needs=(python3-venv=py:ensurepip git=git iproute2=ip curl=curl openssl=openssl)
 [[ -n ${KUBEBUILDER_ASSETS:-} ]] || test_needs+=(etcd-server=etcd)
 lint_needs=(python3-venv=py:ensurepip git=git clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck)
 coverage_needs=(llvm-19=llvm-cov-19 libclang-rt-19-dev=clang:include/profile)

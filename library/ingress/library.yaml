@@ -6,6 +6,7 @@ watchedResources:
     resources: ingresses
     ignoreFields: [status, "metadata.annotations['kubectl.kubernetes.io/last-applied-configuration']"]
     onError: isolate
+    enableValidationWebhook: true
   ingressclasses:
     apiVersion: networking.k8s.io/v1
     resources: ingressclasses

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "core/log.hpp"
+#include "haproxy/alerts.hpp"
 
 namespace tactile::agent {
 namespace {
@@ -30,7 +31,7 @@ Result<haproxy::Runtime> connect_to_current(const std::filesystem::path& directo
 
 /// Reloads a master in an unknown state. One of 3.4 that gets `reload` while its worker starts never
 /// answers, so the worker has a while to answer first.
-Result<std::string> reload_once_started(const std::filesystem::path& directory) {
+Result<haproxy::Words> reload_once_started(const std::filesystem::path& directory) {
   const auto deadline = Clock::now() + kReconnectTimeout;
   for (;; std::this_thread::sleep_for(kProbeInterval)) {
     if (auto workers = haproxy::list_workers(directory, kMasterTimeout); !workers)
@@ -95,7 +96,8 @@ std::optional<Ack> Applier::apply(Update update) {
 /// Tries to bring HAProxy to the text with what is aside.
 std::optional<Ack> Applier::settle(bool may_wait) {
   reload_at_ = Clock::time_point::max();
-  refused_ = false;
+  bad_text_ = false;
+  refusals_.clear();
   if (aside_) model_.apply(*std::exchange(aside_, std::nullopt));
   directory_.outdate(model_.undo());
 
@@ -114,7 +116,10 @@ std::optional<Ack> Applier::settle(bool may_wait) {
     // The files were just written, so all that is left is the seal.
     if (ack.outcome != Outcome::applied) save_at_ = Clock::now();
   } else {
-    ack = {.outcome = Outcome::failed, .reason = outcome.error().message, .bad_text = refused_};
+    ack = {.outcome = Outcome::failed,
+           .reason = outcome.error().message,
+           .bad_text = bad_text_,
+           .refusals = refusals_};
     fall_back();
   }
   if (worker_) {
@@ -129,7 +134,7 @@ std::optional<Ack> Applier::settle(bool may_wait) {
 
 Result<std::optional<Ack>> Applier::take_effect(bool may_wait) {
   if (const auto faults = model_.faults(); !faults.empty()) {
-    refused_ = true;
+    bad_text_ = true;
     return fail("the text has a fault: {}", faults.front().message);
   }
   if (!worker_) return load(unknown_because_);
@@ -170,14 +175,14 @@ Result<Ack> Applier::load(std::string reason) {
   const std::string listeners = changed_listeners();
   if (bind_failure_ && !listeners.empty() && bind_failure_->listeners == listeners &&
       Clock::now() < bind_failure_->until) {
-    return fail("{}", bind_failure_->reason);
+    return refuse("reload", bind_failure_->alerts);
   }
   if (auto broken = directory_.break_seal(); !broken) return fail(broken.error());
   directory_.outdate_tampered();
   if (auto written = directory_.write(model_.files()); !written) return fail(written.error());
 
   bool starts = supervisor_ && !supervisor_->is_running();
-  Result<std::string> refusal;
+  Result<haproxy::Words> refusal;
   if (!starts) refusal = (worker_ ? haproxy::reload : reload_once_started)(directory_.path());
   if (!refusal) {
     lose_worker(refusal.error().message);
@@ -185,13 +190,9 @@ Result<Ack> Applier::load(std::string reason) {
     starts = supervisor_ && !supervisor_->is_running(kMasterTimeout);
     if (!starts) return fail(refusal.error());
   } else if (!refusal->empty()) {
-    const std::string message = fmt::format("HAProxy refused to reload: {:.2000}", *refusal);
-    if (haproxy::contains(*refusal, "cannot bind")) {
-      bind_failure_ = {listeners, message, Clock::now() + kBindFailureMemory};
-    } else {
-      refused_ = true;
-    }
-    return fail("{}", message);
+    auto failure = refuse("reload", *refusal);
+    if (!bad_text_) bind_failure_ = {listeners, *refusal, Clock::now() + kBindFailureMemory};
+    return failure;
   }
   if (starts) {
     if (auto started = supervisor_->start(); !started) return fail(started.error());
@@ -201,9 +202,18 @@ Result<Ack> Applier::load(std::string reason) {
   return ack;
 }
 
+tl::unexpected<Error> Applier::refuse(std::string_view action, const std::vector<std::string>& alerts) {
+  const std::string reason = haproxy::join(alerts, ' ');
+  // An address may come free.
+  bad_text_ = !haproxy::contains(reason, "cannot bind");
+  refusals_ = haproxy::refusals_of(haproxy::locate(model_.files(), alerts), model_.files());
+  return fail("HAProxy refused to {}: {:.2000}", action, reason);
+}
+
 Result<> Applier::connect(bool starts) {
   worker_.reset();
-  const auto deadline = Clock::now() + (starts ? kStartTimeout : kReconnectTimeout);
+  const auto began = Clock::now();
+  const auto deadline = began + (starts ? kStartTimeout : kReconnectTimeout);
   // HAProxy gives no sign of when its sockets are ready.
   for (;; std::this_thread::sleep_for(kProbeInterval)) {
     auto runtime = connect_to_current(directory_.path());
@@ -214,6 +224,8 @@ Result<> Applier::connect(bool starts) {
       return {};
     }
     if (supervisor_ && !supervisor_->is_running()) {
+      const auto alerts = supervisor_->repeat_failed_start(kReconnectTimeout + (Clock::now() - began));
+      if (!alerts.empty()) return refuse("start", alerts);
       return fail("HAProxy exited as it started; its alerts are on standard error");
     }
     if (Clock::now() > deadline) return fail(runtime.error());

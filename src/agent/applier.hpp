@@ -38,7 +38,7 @@ class Applier {
   /// A reload that failed for an address makes HAProxy refuse connections for seconds, so it isn't repeated.
   struct BindFailure {
     std::string listeners;
-    std::string reason;
+    std::vector<std::string> alerts;
     Clock::time_point until;
   };
 
@@ -48,6 +48,7 @@ class Applier {
   /// None if a reload has to wait.
   Result<std::optional<Ack>> take_effect(bool may_wait);
   Result<Ack> load(std::string reason);
+  tl::unexpected<Error> refuse(std::string_view action, const std::vector<std::string>& alerts);
   Result<> connect(bool starts);
   void set_aside();
   void fall_back();
@@ -64,8 +65,9 @@ class Applier {
   haproxy::Model model_{haproxy::Model::KeyPairs::trust};
   /// From the model's text to the one that failed, or that waits for `reload_at_`.
   std::optional<FileDelta> aside_;
-  /// Whether HAProxy refused the text that it was last given.
-  bool refused_ = false;
+  /// What the next failure's Ack says of its cause.
+  bool bad_text_ = false;
+  haproxy::Refusals refusals_;
   std::optional<BindFailure> bind_failure_;
   bool has_good_text_ = false;
   bool accepted_any_ = false;

@@ -83,18 +83,25 @@ bool Directory::outdate_tampered() {
 }
 
 Result<> Directory::write(const FileSet& files) {
-  // Backwards, so that haproxy.cfg follows the certificates and maps that it names.
-  while (!outdated_.empty()) {
-    const std::string& path = *outdated_.rbegin();
-    if (files.files().contains(path)) {
-      const std::string text = files.text(path);
-      if (auto written = haproxy::write_output(path_, path, text); !written) return written;
-      on_disk_[path] = {digest_of(path, text), modified(path)};
-    } else if (on_disk_.contains(path)) {
-      if (::unlink((path_ / path).c_str()) != 0 && errno != ENOENT) return net::fail_system("remove", path);
-      on_disk_.erase(path);
+  // haproxy.cfg follows the files that it names, and comes before the removal of those that it no longer
+  // does.
+  const auto turn_of = [&](const std::string& path) {
+    return files.files().contains(path) ? (path == kConfigPath ? 1 : 0) : 2;
+  };
+  for (int turn = 0; turn <= 2; ++turn) {
+    // Backwards, so that a crt-list follows its certificates.
+    for (const std::string& path : std::vector(outdated_.rbegin(), outdated_.rend())) {
+      if (turn_of(path) != turn) continue;
+      if (turn < 2) {
+        const std::string text = files.text(path);
+        if (auto written = haproxy::write_output(path_, path, text); !written) return written;
+        on_disk_[path] = {digest_of(path, text), modified(path)};
+      } else if (on_disk_.contains(path)) {
+        if (::unlink((path_ / path).c_str()) != 0 && errno != ENOENT) return net::fail_system("remove", path);
+        on_disk_.erase(path);
+      }
+      outdated_.erase(path);
     }
-    outdated_.erase(std::prev(outdated_.end()));
   }
   return {};
 }

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/disk.hpp"
+#include "haproxy/alerts.hpp"
 #include "haproxy/layout.hpp"
 #include "haproxy/text.hpp"
 
@@ -42,6 +43,13 @@ Result<> Supervisor::start() {
   if (!process) return fail(process.error());
   master_ = std::move(*process);
   return write_file(directory_ / kPidPath, std::to_string(master_->pid()));
+}
+
+std::vector<std::string> Supervisor::repeat_failed_start(std::chrono::steady_clock::duration timeout) const {
+  net::Program program{haproxy::config_arguments(), directory_};
+  program.arguments.insert(program.arguments.begin(), {binary_, "-db", "-V"});
+  const auto finished = net::run(program, std::chrono::ceil<std::chrono::milliseconds>(timeout));
+  return finished ? haproxy::alerts_in(finished->output) : std::vector<std::string>();
 }
 
 void Supervisor::stop(std::chrono::milliseconds timeout) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/result.hpp"
 #include "net/process.hpp"
@@ -20,6 +21,10 @@ class Supervisor {
   [[nodiscard]] bool is_running(std::chrono::milliseconds patience = {});
   /// Returns once the process exists, which is before it serves.
   Result<> start();
+  /// Returns the alerts. Those of the first attempt can't be read: HAProxy outlives its agent, so it gets no
+  /// pipe.
+  [[nodiscard]] std::vector<std::string> repeat_failed_start(
+      std::chrono::steady_clock::duration timeout) const;
   /// Lets connections finish for up to `timeout`.
   void stop(std::chrono::milliseconds timeout);
   /// Ends a worker at once, with its connections.

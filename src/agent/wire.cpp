@@ -12,6 +12,8 @@ namespace {
 enum Type : std::uint8_t { kDelta = 1, kSnapshot, kAck, kPacedDelta };
 enum FileFlag : std::uint8_t { kReset = 1, kExists = 2 };
 
+constexpr std::size_t kMaxRefusals = 100;
+
 /// A key is written as the length of the start that it shares with the key before, and the rest.
 void put_chunks(std::string& bytes, const FileEdit& edit) {
   put(bytes, edit.chunks.size());
@@ -99,6 +101,12 @@ std::string encode(const Ack& ack) {
   }
   put(bytes, std::string_view(ack.reason).substr(0, kMaxAckBytes / 2));
   put(bytes, ack.haproxy_version);
+  for (const haproxy::Refusal& refusal : ack.refusals) {
+    std::string more;
+    for (const std::string* text : {&refusal.path, &refusal.chunk, &refusal.text, &refusal.message})
+      put(more, *text);
+    if (bytes.size() + more.size() <= kMaxAckBytes) bytes += more;
+  }
   return bytes;
 }
 
@@ -112,6 +120,11 @@ Result<Ack> decode_ack(std::string_view bytes) {
   ack.bad_text = reader.number(1) == 1;
   ack.reason = reader.text();
   ack.haproxy_version = reader.text();
+  while (!reader.complete() && !reader.failed() && ack.refusals.size() < kMaxRefusals) {
+    haproxy::Refusal& refusal = ack.refusals.emplace_back();
+    for (std::string* text : {&refusal.path, &refusal.chunk, &refusal.text, &refusal.message})
+      *text = reader.text();
+  }
   if (!reader.complete()) return fail("an acknowledgement is cut short or damaged");
   return ack;
 }

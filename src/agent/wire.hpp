@@ -7,6 +7,7 @@
 
 #include "core/file_delta.hpp"
 #include "core/result.hpp"
+#include "haproxy/fault.hpp"
 
 /// What a controller and an agent say to each other. The transport delimits the messages.
 namespace tactile::agent {
@@ -14,7 +15,7 @@ namespace tactile::agent {
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{256} << 20;
 inline constexpr std::size_t kMaxChunks = 2'000'000;
 inline constexpr std::size_t kMaxFiles = 200'000;
-inline constexpr std::size_t kMaxAckBytes = std::size_t{64} << 10;
+inline constexpr std::size_t kMaxAckBytes = std::size_t{4} << 20;
 
 /// The DNS names that the two ends' certificates must have.
 inline constexpr const char* kControllerName = "tactile-controller";
@@ -62,6 +63,8 @@ struct Ack {
   bool bad_text = false;
   /// Empty while no HAProxy answers.
   std::string haproxy_version;
+  /// With `failed`: the lines that HAProxy named.
+  haproxy::Refusals refusals;
 
   bool operator==(const Ack&) const = default;
 };

@@ -19,6 +19,8 @@ struct RunOptions {
   std::optional<int> healthz_port;
   std::optional<int> metrics_port;
   std::optional<int> debug_port;
+  std::optional<int> webhook_port;
+  std::string cert_dir;
   std::string ns;
   std::string identity;
   std::string config;
@@ -48,6 +50,18 @@ struct StatusOptions {
 };
 
 int status(const StatusOptions& options);
+
+struct ManifestsOptions {
+  std::string config;
+  /// Without it, only the definition is printed.
+  std::string ns;
+  std::string name = "tactile";
+  std::string webhook_url;
+  std::string webhook_service;
+  std::string cert_dir;
+};
+
+int manifests(const ManifestsOptions& options);
 
 struct RenderOptions {
   std::string config;

@@ -39,6 +39,10 @@ CLI::App* add_run(CLI::App& app, tactile::cli::RunOptions& options) {
            "The port of /metrics, in place of controller.metricsPort");
   add_port("--debug-port", options.debug_port,
            "The loopback port for `tactile status`, in place of controller.debugPort");
+  add_port("--webhook-port", options.webhook_port, "The webhooks' port, in place of controller.webhookPort");
+  run->add_option("--cert-dir", options.cert_dir,
+                  "Serve the admission webhooks, with this folder's tls.crt, tls.key and token")
+      ->type_name("DIR");
   run->add_option(
          "--config", options.config,
          "A file, configmap/NS/NAME or haproxytemplateconfig/NS/NAME (default: the bundled libraries)")
@@ -92,6 +96,39 @@ CLI::App* add_status(CLI::App& app, tactile::cli::StatusOptions& options) {
   return status;
 }
 
+CLI::App* add_manifests(CLI::App& app, tactile::cli::ManifestsOptions& options) {
+  CLI::App* manifests =
+      app.add_subcommand("manifests", "Print the CRD, and a controller's rights and webhooks");
+  manifests->footer("Example:\n  tactile manifests --namespace ingress | kubectl apply --server-side -f -");
+  auto* ns = manifests
+                 ->add_option("--namespace", options.ns,
+                              "Add a service account there, with the rights that it needs")
+                 ->type_name("NS");
+  manifests
+      ->add_option("--name", options.name,
+                   "Of the configuration's object and the service account (default: tactile)")
+      ->type_name("NAME")
+      ->needs(ns);
+  manifests
+      ->add_option("--config", options.config,
+                   "The configuration whose resources to cover (default: the bundled libraries)")
+      ->type_name("FILE")
+      ->needs(ns);
+  auto* files = manifests->add_option("--cert-dir", options.cert_dir, "Holds the webhooks' token, and ca.crt")
+                    ->type_name("DIR")
+                    ->needs(ns);
+  auto* url = manifests->add_option("--webhook-url", options.webhook_url, "Add the webhooks, at this address")
+                  ->type_name("BASE_URL")
+                  ->needs(files);
+  manifests
+      ->add_option("--webhook-service", options.webhook_service,
+                   "Add the webhooks, at port 443 of this Service")
+      ->type_name("NAME")
+      ->needs(files)
+      ->excludes(url);
+  return manifests;
+}
+
 CLI::App* add_render(CLI::App& app, tactile::cli::RenderOptions& options) {
   CLI::App* render = app.add_subcommand("render", "Render HAProxy's files from manifests, without a cluster");
   render->footer(
@@ -122,10 +159,12 @@ int main(int argc, char** argv) {
   tactile::cli::RunOptions run_options;
   tactile::cli::AgentOptions agent_options;
   tactile::cli::StatusOptions status_options;
+  tactile::cli::ManifestsOptions manifests_options;
   tactile::cli::RenderOptions render_options;
   const CLI::App* run = add_run(app, run_options);
   const CLI::App* agent = add_agent(app, agent_options, run_options.log_level);
   const CLI::App* status = add_status(app, status_options);
+  const CLI::App* manifests = add_manifests(app, manifests_options);
   const CLI::App* render = add_render(app, render_options);
   app.footer("'tactile COMMAND --help' gives a command's options and an example.");
   try {
@@ -140,6 +179,7 @@ int main(int argc, char** argv) {
   if (run->parsed()) return tactile::cli::run(run_options);
   if (agent->parsed()) return tactile::cli::run_agent(agent_options);
   if (status->parsed()) return tactile::cli::status(status_options);
+  if (manifests->parsed()) return tactile::cli::manifests(manifests_options);
   if (render->parsed()) return tactile::cli::render(render_options);
   std::cerr << app.help();
   return kUsageError;

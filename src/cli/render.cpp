@@ -1,16 +1,12 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/offline/output.hpp"
 #include "cli/offline/rendering.hpp"
 
 namespace tactile::cli {
 namespace {
-
-int report(const Errors& errors) {
-  for (const Error& error : errors) std::cerr << "error: " << error.to_string() << '\n';
-  return 1;
-}
 
 void report_remarks(const Rendering& rendering) {
   for (const std::string& note : rendering.notes) std::cerr << "note: " << note << '\n';
@@ -24,11 +20,6 @@ void report_remarks(const Rendering& rendering) {
   }
 }
 
-Result<> print_files(const FileSet& files) {
-  if (std::cout << describe_files(files) << std::flush) return {};
-  return fail("cannot write to standard output");
-}
-
 }  // namespace
 
 int render(const RenderOptions& options) {
@@ -37,7 +28,7 @@ int render(const RenderOptions& options) {
   report_remarks(*rendering);
   const FileSet& files = rendering->pipeline->rollout().staged();
   const Result<> done =
-      options.output_dir.empty() ? print_files(files) : write_files(files, options.output_dir);
+      options.output_dir.empty() ? print(describe_files(files)) : write_files(files, options.output_dir);
   return done ? 0 : report({done.error()});
 }
 

@@ -1,27 +1,19 @@
-#include <sys/utsname.h>
-
-#include <random>
-
 #include "cli/commands.hpp"
 #include "controller/controller.hpp"
 #include "core/disk.hpp"
+#include "kube/lease.hpp"
 
 namespace tactile::cli {
 namespace {
 
-/// Two processes on one host must never pass for the same holder of the lease.
-std::string unique_identity() {
-  utsname host{};
-  uname(&host);
-  return fmt::format("{}_{:08x}", static_cast<const char*>(host.nodename), std::random_device()());
-}
-
 Result<controller::Options> prepare(const RunOptions& options) {
   controller::Options made{.haproxy = options.haproxy,
                            .overrides = {options.http_port, options.https_port, options.healthz_port,
-                                         options.metrics_port, options.debug_port},
-                           .identity = options.identity.empty() ? unique_identity() : options.identity,
+                                         options.metrics_port, options.debug_port, options.webhook_port},
+                           .identity = options.identity.empty() ? kube::unique_identity() : options.identity,
                            .trace = options.log_level == log::Level::debug};
+  if (!options.cert_dir.empty()) made.cert_dir = options.cert_dir;
+  if (options.webhook_port && !made.cert_dir) return fail("--webhook-port needs --cert-dir");
   if (!options.local_dir.empty()) made.local = std::filesystem::absolute(options.local_dir);
 
   const auto reference = controller::ConfigReference::parse(options.config);

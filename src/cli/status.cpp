@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "core/json.hpp"
 #include "net/http_client.hpp"
 
@@ -21,7 +21,7 @@ Result<Value> ask(const std::string& address) {
                                 });
   loop.run();
   if (!response) return fail("no controller answers at {}: {}", address, response.error().message);
-  const Value standing = parse_json(response->body).value_or(Value());
+  Value standing = parse_json(response->body).value_or(Value());
   if (!standing["identity"].is_string()) return fail("{} is not a controller's debug port", address);
   return standing;
 }
@@ -63,12 +63,9 @@ std::string describe(const Value& standing) {
 
 int status(const StatusOptions& options) {
   const auto standing = ask(options.address);
-  if (!standing) {
-    std::cerr << "error: " << standing.error().message << '\n';
-    return 1;
-  }
-  std::cout << (options.json ? to_json(*standing) + "\n" : describe(*standing));
-  return 0;
+  if (!standing) return report({standing.error()});
+  const Result<> printed = print(options.json ? to_json(*standing) + "\n" : describe(*standing));
+  return printed ? 0 : report({printed.error()});
 }
 
 }  // namespace tactile::cli

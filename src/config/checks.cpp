@@ -28,7 +28,8 @@ Errors check_settings(const Config& config, bool for_fleet) {
         {fmt::format("{}: {}", field, problem), place == config.places.end() ? Position() : place->second});
   };
   const ControllerSettings& controller = config.controller;
-  const std::multiset ports = {controller.healthz_port, controller.metrics_port, controller.debug_port};
+  const std::multiset ports = {controller.healthz_port, controller.metrics_port, controller.debug_port,
+                               controller.webhook_port};
   for (const int port : std::set(ports.begin(), ports.end())) {
     // A port that couldn't be read is 0, and has been reported.
     if (port != 0 && ports.count(port) > 1)

@@ -40,6 +40,7 @@ struct WatchedResource {
   StoreKind store = StoreKind::full;
   /// It reads as empty for as long as the API server doesn't know the kind.
   bool optional = false;
+  bool validation_webhook = false;
   /// Where it was last written.
   Position where;
 };
@@ -74,6 +75,7 @@ struct ControllerSettings {
   std::chrono::milliseconds debounce_interval{500};
   int healthz_port = 8181;
   int metrics_port = 9281;
+  int webhook_port = 9443;
   /// On loopback only.
   int debug_port = 8182;
   LeaderElection leader_election;

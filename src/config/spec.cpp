@@ -178,6 +178,7 @@ void read_controller(In field, ControllerSettings& controller) {
       {"debounceInterval", [&](In f) { controller.debounce_interval = f.duration(); }},
       {"healthzPort", [&](In f) { controller.healthz_port = f.port(); }},
       {"metricsPort", [&](In f) { controller.metrics_port = f.port(); }},
+      {"webhookPort", [&](In f) { controller.webhook_port = f.port(); }},
       {"debugPort", [&](In f) { controller.debug_port = f.port(); }},
       {"leaderElection", [&](In f) { read_leader_election(f, controller.leader_election); }},
   });
@@ -200,6 +201,7 @@ void read_watched_resources(In field, Draft& draft) {
         {"onError", [&](In f) { resource.on_error = on_error(f); }},
         {"namespaces", [&](In f) { resource.namespaces = each(f, object_name); }},
         {"store", [&](In f) { resource.store = store_kind(f); }},
+        {"enableValidationWebhook", [&](In f) { resource.validation_webhook = boolean(f); }},
         {"optional", [&](In f) { resource.optional = boolean(f); }},
     });
   }

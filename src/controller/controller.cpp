@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "controller/admission/webhook.hpp"
 #include "controller/configuration/change_handler.hpp"
 #include "controller/configuration/config_loader.hpp"
 #include "controller/configuration/config_validator.hpp"
@@ -45,9 +46,18 @@ Deployment::Options deployment_options(const Options& options) {
   return made;
 }
 
+Webhook::Options webhook_options(const Options& options) {
+  Webhook::Options made{.cert_dir = *options.cert_dir,
+                        .trials = {options.cluster, options.overrides, !options.local, options.haproxy,
+                                   options.haproxy_version}};
+  if (const auto* reference = std::get_if<ConfigReference>(&options.config)) made.config = *reference;
+  return made;
+}
+
 std::string installation_name(const Options& options) {
   const auto* reference = std::get_if<ConfigReference>(&options.config);
-  return reference == nullptr ? options.cluster.ns : reference->key.to_string();
+  const std::string name = reference == nullptr ? options.cluster.ns : reference->key.to_string();
+  return options.local ? name + options.local->string() : name;
 }
 
 /// Starts in five stages: (1) load a configuration, (2) wait until it is valid, and then, in its
@@ -72,6 +82,7 @@ class Controller : public Component {
         changes_({main, client_, options.cluster.ns, options.haproxy, options.haproxy_version}) {
     on<StateLoadedEvent>([this](const auto& /*event*/) { read_configuration(); });
     on(&Controller::stop);
+    if (options.cert_dir) webhook_.emplace(main.bus(), webhook_options(options));
     if (options.local) {
       state_.emplace<FolderKeeper>(main, *options.local / "state");
     } else {
@@ -118,6 +129,7 @@ class Controller : public Component {
   Writers writers_;
   LeaderElector elector_;
   ConfigChangeHandler changes_;
+  std::optional<Webhook> webhook_;
 };
 
 }  // namespace

@@ -24,6 +24,8 @@ struct Options {
   kube::Access cluster;
   /// This replica's name in the lease.
   std::string identity;
+  /// If set, the webhooks are served with the files of this folder.
+  std::optional<std::filesystem::path> cert_dir;
   /// Logs every event on the bus.
   bool trace = false;
 };

@@ -2,6 +2,7 @@
 
 #include "controller/reconciliation/executor.hpp"
 #include "controller/reconciliation/haproxy_validator.hpp"
+#include "controller/reconciliation/object_judge.hpp"
 #include "controller/reconciliation/reconciler.hpp"
 #include "controller/reconciliation/renderer.hpp"
 #include "controller/resources/input_stage.hpp"
@@ -16,7 +17,8 @@ struct Generation::Stages {
         pipeline(std::move(made)),
         executor(worker, *pipeline),
         renderer(worker, *pipeline),
-        validator(worker, *pipeline, around.haproxy) {}
+        validator(worker, *pipeline, around.haproxy),
+        judge(worker, *pipeline, around.haproxy) {}
 
   net::LoopThread thread{"pipeline"};
   Context main;
@@ -25,6 +27,7 @@ struct Generation::Stages {
   Executor executor;
   Renderer renderer;
   HAProxyValidator validator;
+  ObjectJudge judge;
   std::optional<InputStage> inputs;
   std::optional<Reconciler> reconciler;
 };
@@ -33,7 +36,8 @@ Generation::Generation(std::unique_ptr<Stages> stages) : stages_(std::move(stage
 
 Result<std::unique_ptr<Generation>, Errors> Generation::start(const Surroundings& around,
                                                               const SharedConfig& config,
-                                                              std::string fallback_certificate) {
+                                                              std::string fallback_certificate,
+                                                              UrlMemory urls) {
   auto pipeline = pipeline::Pipeline::create(
       *config, around.haproxy_version,
       {.fallback_certificate = std::move(fallback_certificate), .fetches_urls = true});
@@ -42,13 +46,15 @@ Result<std::unique_ptr<Generation>, Errors> Generation::start(const Surroundings
   stages->main.bus().publish(GenerationStartedEvent{config});
   // Stage 5 has to hear the first listings, and rests until IndexSynchronizedEvent.
   stages->reconciler.emplace(stages->main);
-  stages->inputs.emplace(stages->main, around.client, config, around.ns);
+  stages->inputs.emplace(stages->main, around.client, config, around.ns, std::move(urls));
   return std::unique_ptr<Generation>(new Generation(std::move(stages)));
 }
 
 Generation::~Generation() { stages_->thread.stop(); }
 
 events::Bus& Generation::bus() { return stages_->main.bus(); }
+
+const UrlMemory& Generation::urls() const { return stages_->inputs->urls(); }
 
 void Generation::detach() {
   stages_->thread.loop().stop();

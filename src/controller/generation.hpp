@@ -4,6 +4,7 @@
 
 #include "controller/component.hpp"
 #include "controller/events.hpp"
+#include "controller/resources/url_memory.hpp"
 #include "kube/client.hpp"
 
 namespace tactile::controller {
@@ -23,11 +24,14 @@ class Generation {
   /// On the main loop.
   static Result<std::unique_ptr<Generation>, Errors> start(const Surroundings& around,
                                                            const SharedConfig& config,
-                                                           std::string fallback_certificate);
+                                                           std::string fallback_certificate,
+                                                           UrlMemory urls = {});
   /// Waits for the render and the checks that are under way. After `detach`, any thread may do so.
   ~Generation();
 
   [[nodiscard]] events::Bus& bus();
+  /// Until `detach`.
+  [[nodiscard]] const UrlMemory& urls() const;
   /// Ends all that runs on the main loop, in the reverse order of starting.
   void detach();
 

@@ -20,6 +20,7 @@ class JsonPath {
   /// `root` without what the path leads to. Untouched parts are shared.
   [[nodiscard]] Value erase(const Value& root) const;
 
+  [[nodiscard]] bool is(std::string_view key) const { return steps_.size() == 1 && starts_with(key); }
   [[nodiscard]] bool starts_with(std::string_view key) const { return !steps_.empty() && steps_[0] == key; }
 
  private:

@@ -2,76 +2,93 @@
 
 #include <cstdlib>
 
+#include "haproxy/alerts.hpp"
 #include "haproxy/layout.hpp"
-#include "haproxy/runtime.hpp"
-#include "haproxy/text.hpp"
+#include "haproxy/section.hpp"
 #include "net/process.hpp"
 
 namespace tactile::haproxy {
 namespace {
 
-std::optional<OutputLine> line_of(const FileSet& files, std::string_view path, int number) {
-  const auto file = files.files().find(path);
-  if (file == files.files().end() || number < 1) return std::nullopt;
-  for (const auto& [key, text] : file->second) {
-    const auto lines = std::ranges::count(text, '\n') + (text.empty() || text.ends_with('\n') ? 0 : 1);
-    if (number <= lines) return OutputLine{file->first, key, number - 1};
-    number -= static_cast<int>(lines);
-  }
-  return std::nullopt;
-}
+/// Runs the check in a folder that holds the files.
+class Checker {
+ public:
+  Checker(std::filesystem::path scratch, const std::string& binary, const FileSet& files,
+          std::chrono::milliseconds timeout)
+      : scratch_(std::move(scratch)), binary_(binary), files_(files), timeout_(timeout) {}
 
-std::optional<OutputLine> header_of(const FileSet& files, std::string_view proxy) {
-  std::optional<OutputLine> found;
-  for (const Chunk& chunk : files.files().find(kConfigPath)->second) {
-    if (!contains(chunk.second, proxy)) continue;
-    for_each_line(chunk, [&](Place place) {
-      const Words words = split_config_line(place.text()).words;
-      if (word_at(words, 1) == proxy && one_of(words[0], {"backend", "frontend", "listen"})) {
-        found = place.in(kConfigPath);
+  Result<Faults> run() {
+    if (auto prepared = prepare_directory(scratch_); !prepared) return fail(prepared.error());
+    for (const auto& [path, chunks] : files_.files()) {
+      if (auto written = write_output(scratch_, path, files_.text(path)); !written)
+        return fail(written.error());
+    }
+    const auto alerts = ask();
+    if (!alerts) return fail(alerts.error());
+    Faults faults = locate(files_, *alerts);
+    const auto is_placed = [](const Fault& fault) { return !fault.line.path.empty(); };
+    if (faults.empty() || std::ranges::any_of(faults, is_placed)) {
+      std::erase_if(faults, std::not_fn(is_placed));
+      return faults;
+    }
+    faults.resize(1);
+    const auto line = bisect(faults[0].message);
+    if (!line) return fail(line.error());
+    if (*line == OutputLine() && faults[0].message.ends_with(kSilence)) return fail(Error{faults[0].message});
+    faults[0].line = *line;
+    return faults;
+  }
+
+ private:
+  static constexpr std::string_view kSilence = " and no alert";
+
+  Result<Words> ask() const {
+    net::Program program{config_arguments(), scratch_};
+    // Without -V, a `quiet` in the configuration would hide the alerts.
+    program.arguments.insert(program.arguments.begin(), {binary_, "-c", "-V"});
+    const auto finished = net::run(program, timeout_);
+    if (!finished) return fail(finished.error());
+    if (finished->status == 0) return Words();
+    Words alerts = alerts_in(finished->output);
+    if (alerts.empty())
+      alerts.push_back(fmt::format("`{} -c` ended with status {}{}", binary_, finished->status, kSilence));
+    return alerts;
+  }
+
+  /// The directive with which `alert` first appears, as more and more of them are let in. Headers always
+  /// stay, so that references hold. An empty line if the alert needs none.
+  Result<OutputLine> bisect(const std::string& alert) const {
+    std::vector<std::pair<Place, bool>> lines;
+    for (const Chunk& chunk : files_.files().find(kConfigPath)->second) {
+      for_each_line(chunk, [&](Place place) {
+        const Words words = split_config_line(place.text()).words;
+        lines.emplace_back(place, words.empty() || words[0].starts_with('.') || SectionId::of_header(words));
+      });
+    }
+    std::size_t low = 0;
+    for (std::size_t high = lines.size(); low < high;) {
+      const std::size_t count = (low + high) / 2;
+      std::string text;
+      for (std::size_t i = 0; i < lines.size(); ++i) {
+        text.append(i < count || lines[i].second ? lines[i].first.text() : "") += '\n';
       }
-    });
-  }
-  return found;
-}
-
-/// An alert names the configuration's line first, and then that of a file which the line loads.
-Fault locate(const FileSet& files, std::string alert) {
-  std::optional<OutputLine> line;
-  std::optional<OutputLine> proxy;
-  const auto words = split(alert, " []'(),");
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    std::optional<OutputLine> named;
-    if (const auto parts = split(words[i], ":"); parts.size() == 2) {
-      named = line_of(files, parts[0], to_number(parts[1]).value_or(0));
-    } else if (words[i] == "line" && i + 4 < words.size() && words[i + 3] == "file") {
-      named = line_of(files, words[i + 4], to_number(words[i + 1]).value_or(0));
+      if (auto written = write_output(scratch_, kConfigPath, text); !written) return fail(written.error());
+      const auto alerts = ask();
+      if (!alerts) return fail(alerts.error());
+      if (has_word(*alerts, alert)) {
+        high = count;
+      } else {
+        low = count + 1;
+      }
     }
-    if (named && (!line || named->path != line->path)) line = named;
-    if (!line && !proxy && i > 0 && one_of(words[i - 1], {"Proxy", "proxy", "backend", "frontend"})) {
-      proxy = header_of(files, words[i]);
-    }
+    return low == 0 ? OutputLine() : lines[low - 1].first.in(kConfigPath);
   }
-  return {line.value_or(proxy.value_or(OutputLine())), std::move(alert)};
-}
 
-Result<Faults> check_in(const std::filesystem::path& scratch, const std::string& binary, const FileSet& files,
-                        std::chrono::milliseconds timeout) {
-  if (auto prepared = prepare_directory(scratch); !prepared) return fail(prepared.error());
-  for (const auto& [path, chunks] : files.files()) {
-    if (auto written = write_output(scratch, path, files.text(path)); !written) return fail(written.error());
-  }
-  net::Program program{config_arguments(), scratch};
-  // Without -V, a `quiet` in the configuration would hide the alerts.
-  program.arguments.insert(program.arguments.begin(), {binary, "-c", "-V"});
-  const auto finished = net::run(program, timeout);
-  if (!finished) return fail(finished.error());
-  Faults faults;
-  if (finished->status == 0) return faults;
-  for (std::string& alert : alerts_in(finished->output)) faults.push_back(locate(files, std::move(alert)));
-  if (faults.empty()) return fail("`{} -c` ended with status {} and no alert", binary, finished->status);
-  return faults;
-}
+  std::filesystem::path scratch_;
+  const std::string& binary_;
+  const FileSet& files_;
+  std::chrono::milliseconds timeout_;
+};
 
 }  // namespace
 
@@ -81,7 +98,7 @@ Result<Faults> check(const std::string& binary, const FileSet& files, std::chron
   std::string scratch = std::filesystem::temp_directory_path(error) / "tactile-check-XXXXXX";
   if (error) return fail("cannot find the temporary folder: {}", error.message());
   if (::mkdtemp(scratch.data()) == nullptr) return net::fail_system("make", scratch);
-  auto faults = check_in(scratch, binary, files, timeout);
+  auto faults = Checker(scratch, binary, files, timeout).run();
   std::filesystem::remove_all(scratch, error);
   return faults;
 }

@@ -229,6 +229,18 @@ const Section& ConfigIndex::section(const SectionId& id) const {
   return found == sections_.end() ? kNone : found->second;
 }
 
+std::vector<Place> ConfigIndex::lines_of(const SectionId& id) const {
+  std::vector<Place> places;
+  for (const Place header : section(id).headers) {
+    auto line = lines_.find(header);
+    do {
+      places.push_back(line->first);
+      ++line;
+    } while (line != lines_.end() && line->second.role != Role::header);
+  }
+  return places;
+}
+
 Words ConfigIndex::server(const ServerId& id) const {
   const auto place = section({Kind::backend, id.backend}).server(id.name);
   return place ? parse(*place).words : Words();

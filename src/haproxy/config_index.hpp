@@ -50,6 +50,10 @@ class ConfigIndex {
   [[nodiscard]] Words server(const ServerId& id) const;
   /// The words of the last `keyword` line in `global`; none if there is none.
   [[nodiscard]] Words global_setting(std::string_view keyword) const;
+  /// Which section a line with words is in.
+  [[nodiscard]] const SectionId& section_at(Place place) const { return lines_.at(place).owner->first; }
+  /// All the lines with words in a section, servers too.
+  [[nodiscard]] std::vector<Place> lines_of(const SectionId& id) const;
   [[nodiscard]] const Routing& routing() const { return routing_; }
   /// Whether a fetch such as `nbsrv` seems to name the backend.
   [[nodiscard]] bool is_fetched(const std::string& backend) const { return fetched_.contains(backend); }

@@ -21,4 +21,24 @@ struct Fault {
 
 using Faults = std::vector<Fault>;
 
+/// A fault with the text of its line, so that it can be told whether it holds for another version of the
+/// files.
+struct Refusal {
+  std::string path;
+  std::string chunk;
+  std::string text;
+  std::string message;
+
+  /// None if the fault names no line of `files`.
+  static std::optional<Refusal> of(const Fault& fault, const FileSet& files);
+  /// None if that chunk of `files` has no such line.
+  [[nodiscard]] std::optional<Fault> in(const FileSet& files) const;
+  bool operator==(const Refusal&) const = default;
+};
+
+using Refusals = std::vector<Refusal>;
+
+/// Of the faults that name a line.
+Refusals refusals_of(const Faults& faults, const FileSet& files);
+
 }  // namespace tactile::haproxy

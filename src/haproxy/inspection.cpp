@@ -10,6 +10,10 @@ namespace {
 using Kind = Subject::Kind;
 
 constexpr std::size_t kQuestionsAtOnce = 32;
+/// A list can only be read whole, and changes wait meanwhile. Of a larger one, only the entries are counted.
+constexpr std::size_t kLargestReadList = std::size_t{256} << 10;
+/// HAProxy can't show an entry that fills its buffer.
+constexpr std::size_t kLongestShownLine = 8192;
 
 /// The columns of `show servers state`, and the bits of its `srv_admin_state`.
 enum Column : std::uint8_t { kName = 3, kAddress = 4, kAdminState = 6, kWeight = 7, kPort = 18 };
@@ -94,10 +98,31 @@ bool holds_bindings(const Model& model, const std::string& path, std::string_vie
   return wanted == shown;
 }
 
+bool is_readable(const FileSet::Chunks& chunks) {
+  std::size_t size = 0;
+  bool fits = true;
+  for (auto chunk = chunks.begin(); fits && chunk != chunks.end(); ++chunk) {
+    size += chunk->second.size();
+    fits = size <= kLargestReadList;
+    if (fits) for_each_line(*chunk, [&](Place place) { fits &= place.text().size() <= kLongestShownLine; });
+  }
+  return fits;
+}
+
+/// The reply has a line for each list. Duplicates and leftovers may add to its count.
+bool has_enough_entries(const ListIndex& list, const std::string& path, std::string_view reply) {
+  std::string_view count = rest_after(rest_after(reply, fmt::format(" ({}) ", path)), "entry_cnt=");
+  const auto number = take_number(count);
+  return !number || std::cmp_greater_equal(*number, list.key_count());
+}
+
 std::string compare_list(const Model& model, const Running& running, const std::string& path,
                          std::string_view reply) {
   // HAProxy doesn't load what is named only inside a false `.if`.
   if (reply.starts_with("Unknown") || contains(reply, "didn't find")) return {};
+  if (!is_readable(model.chunks(path))) {
+    return has_enough_entries(model.lists().at(path), path, reply) ? "" : path + " has lost entries";
+  }
   const bool same = model.lists().at(path).kind() == ListIndex::Kind::crt_list
                         ? holds_bindings(model, path, reply)
                         : holds_entries(model, running, path, reply);
@@ -147,10 +172,11 @@ Batch Inspection::ask_about_a_list(const Model& model) {
     const auto& [path, list] = *at;
     if (list.kind() == ListIndex::Kind::none || (model.uses().of(path) & use::kOther) != 0) continue;
     const bool binds = list.kind() == ListIndex::Kind::crt_list;
-    if (binds && model.uses().of(kUnnamedCertificates) != 0) continue;
+    const bool readable = is_readable(model.chunks(path));
+    if (binds && (!readable || model.uses().of(kUnnamedCertificates) != 0)) continue;
     asked_.push_back(path);
     const char* noun = binds ? "ssl crt-list" : (list.kind() == ListIndex::Kind::patterns ? "acl" : "map");
-    return {{fmt::format("show {} {}", noun, escape_argument(path))}};
+    return {{fmt::format("show {} {}", noun, readable ? escape_argument(path) : "")}};
   }
   return {};
 }

@@ -191,6 +191,12 @@ const ListIndex::Row* ListIndex::winner(const std::string& key) const {
   return row != rows_.end() && row->first == key ? &*row : nullptr;
 }
 
+std::size_t ListIndex::key_count() const {
+  std::size_t count = rows_.size();
+  for (const auto& [key, further] : duplicates_) count -= further;
+  return count;
+}
+
 ListIndex::Entry ListIndex::entry(const std::string& key) const {
   const Row* row = winner(key);
   if (row == nullptr) return {};

@@ -49,6 +49,7 @@ class ListIndex {
   /// What the entries touched since the last commit were then. They may be the same now.
   [[nodiscard]] const std::map<std::string, Entry>& before() const { return before_; }
   [[nodiscard]] Entry entry(const std::string& key) const;
+  [[nodiscard]] std::size_t key_count() const;
   /// Where order matters, each key once, in order.
   [[nodiscard]] std::vector<std::string> keys_in_order() const;
   [[nodiscard]] bool first_key_changed() const { return first_key() != first_key_before_; }

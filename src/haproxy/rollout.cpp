@@ -3,6 +3,7 @@
 #include "haproxy/model.hpp"
 #include "haproxy/planner.hpp"
 #include "haproxy/shipped.hpp"
+#include "haproxy/slice.hpp"
 
 namespace tactile::haproxy {
 namespace {
@@ -49,8 +50,11 @@ class Rollout::State {
       : version_(version), shipped_(version), pacer_(debounce_interval) {}
 
   Faults stage(const FileDelta& delta) {
+    if (trial_) remember_originals(delta);
     Model::Applied applied = staged_.apply(delta);
-    if (applied.changed) {
+    if (trial_) {
+      trial_->servers.merge(applied.servers);
+    } else if (applied.changed) {
       ++revision_;
       unfollowed_.merge(applied.servers);
     }
@@ -90,29 +94,43 @@ class Rollout::State {
     return step;
   }
 
-  Faults checked(const CheckJob& job, const Result<Faults>& verdict) {
+  void checked(const CheckJob& job, const Result<Faults>& verdict) {
     const bool gates = job == gating_.job;
     const std::uint64_t revision = std::exchange(gates ? gating_ : audit_, {}).revision;
     if (!verdict) {
       if (gates) gate_ = Gate::undecided;
       audit_needed_ |= !gates;
-      return {};
-    }
-    if (verdict->empty()) {
-      if (gates) {
-        gate_ = Gate::passed;
-        passed_revision_ = revision;
-      }
-      return {};
-    }
-    if (gates || gate_ == Gate::open || gate_ == Gate::waiting) {
+    } else if (verdict->empty()) {
+      if (!gates) return;
+      gate_ = Gate::passed;
+      passed_revision_ = revision;
+    } else if (gates || gate_ == Gate::open || gate_ == Gate::waiting) {
       gate_ = Gate::failed;
       must_check_ = true;
       refused_revision_ = revision;
     }
-    Faults faults = *verdict;
-    std::erase_if(faults, [&](const Fault& fault) { return !is_still_staged(*job, fault.line); });
-    return faults;
+  }
+
+  void begin_trial() { trial_ = {.was_committed = staged_.undo().empty()}; }
+
+  [[nodiscard]] CheckJob trial_check() const {
+    if (trial_->originals.empty()) return nullptr;
+    // What the newest HAProxy would take unchecked is valid for an older one too, though it reloads for it.
+    const Plan planned = plan(staged_, {}, std::max(version_, Version{3, 4}));
+    if (!planned.needs_check && planned.reload_reason.empty()) return nullptr;
+    return std::make_shared<const FileSet>(slice_of_changes(staged_));
+  }
+
+  bool end_trial() {
+    Trial trial = *std::exchange(trial_, std::nullopt);
+    const bool same = std::ranges::all_of(trial.originals, [&](const auto& original) {
+      return text_at(original.first.first, original.first.second) == original.second;
+    });
+    if (same && trial.was_committed) staged_.commit();
+    if (same) return true;
+    ++revision_;
+    unfollowed_.merge(trial.servers);
+    return false;
   }
 
   void doubt() {
@@ -130,6 +148,13 @@ class Rollout::State {
   struct Check {
     CheckJob job;
     std::uint64_t revision = 0;
+  };
+
+  struct Trial {
+    bool was_committed = false;
+    /// The text of each chunk that it has touched, by path and key.
+    std::map<std::pair<std::string, std::string>, std::string> originals;
+    std::set<ServerId> servers;
   };
 
   std::string release_held(TimePoint now, FileDelta& delta) {
@@ -182,13 +207,18 @@ class Rollout::State {
     step.check = audit_.job;
   }
 
-  [[nodiscard]] bool is_still_staged(const FileSet& checked, const OutputLine& line) const {
-    const auto file = checked.files().find(line.path);
-    if (file == checked.files().end()) return true;
-    const auto then = file->second.find(line.chunk);
-    const FileSet::Chunks& chunks = staged_.chunks(line.path);
-    const auto now = chunks.find(line.chunk);
-    return then == file->second.end() || (now != chunks.end() && now->second == then->second);
+  [[nodiscard]] std::string text_at(const std::string& path, const std::string& key) const {
+    const auto chunk = staged_.chunks(path).find(key);
+    return chunk == staged_.chunks(path).end() ? "" : chunk->second;
+  }
+
+  void remember_originals(const FileDelta& delta) {
+    for (const auto& [path, edit] : delta) {
+      for (const auto& [key, text] : edit.chunks)
+        trial_->originals.try_emplace({path, key}, text_at(path, key));
+      if (!edit.reset && edit.exists) continue;
+      for (const auto& [key, text] : staged_.chunks(path)) trial_->originals.try_emplace({path, key}, text);
+    }
   }
 
   Version version_;
@@ -202,6 +232,8 @@ class Rollout::State {
   Shipped shipped_;
   /// Servers whose staged lines `shipped_` has yet to see.
   std::set<ServerId> unfollowed_;
+
+  std::optional<Trial> trial_;
 
   Gate gate_ = Gate::open;
   Check gating_;
@@ -222,9 +254,10 @@ Rollout::~Rollout() = default;
 
 Faults Rollout::stage(const FileDelta& delta) { return state_->stage(delta); }
 Rollout::Step Rollout::next(TimePoint now) { return state_->next(now); }
-Faults Rollout::checked(const CheckJob& job, const Result<Faults>& verdict) {
-  return state_->checked(job, verdict);
-}
+void Rollout::checked(const CheckJob& job, const Result<Faults>& verdict) { state_->checked(job, verdict); }
+void Rollout::begin_trial() { state_->begin_trial(); }
+Rollout::CheckJob Rollout::trial_check() const { return state_->trial_check(); }
+bool Rollout::end_trial() { return state_->end_trial(); }
 void Rollout::doubt() { state_->doubt(); }
 bool Rollout::settled() const { return state_->settled(); }
 const FileSet& Rollout::shipped() const { return state_->shipped().files(); }

@@ -42,9 +42,16 @@ class Rollout {
   /// Nothing ships until a later delta has mended them all.
   Faults stage(const FileDelta& delta);
   [[nodiscard]] Step next(TimePoint now);
-  /// Returns the faults whose lines are still in the staged text. After faults, nothing ships until
-  /// the text changes. After an error, the check is tried again later.
-  Faults checked(const CheckJob& job, const Result<Faults>& verdict);
+  /// After faults, nothing ships until the text changes. After an error, the check is tried again later.
+  void checked(const CheckJob& job, const Result<Faults>& verdict);
+
+  /// Until `end_trial`, what is staged is only tried: it delays nothing, and counts only if it isn't taken
+  /// back.
+  void begin_trial();
+  /// What `haproxy -c` should read to judge the trial; null if phase 1 vouches for it.
+  [[nodiscard]] CheckJob trial_check() const;
+  /// Returns whether the text is as it was.
+  bool end_trial();
 
   /// For when an agent refuses what has shipped: checks it at once, to find the line to blame.
   void doubt();

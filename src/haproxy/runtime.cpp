@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "haproxy/alerts.hpp"
 #include "haproxy/layout.hpp"
 #include "haproxy/text.hpp"
 
@@ -12,20 +13,11 @@ constexpr std::string_view kPrompt = "\n> ";
 constexpr std::chrono::seconds kGreetingTimeout{2};
 constexpr std::chrono::seconds kCommandTimeout{20};
 constexpr std::chrono::seconds kReloadTimeout{120};
-constexpr std::size_t kMaxAlerts = 100;
 
 std::string_view trim_reply(std::string_view reply) {
   while (reply.starts_with("+ ")) reply.remove_prefix(2);  // Before 3.2, a prompt for each line of payload.
   while (reply.ends_with('\n')) reply.remove_suffix(1);
   return reply;
-}
-
-/// The rest of the line after `label`.
-std::string_view field(std::string_view text, std::string_view label) {
-  const std::size_t at = text.find(label);
-  if (at == std::string_view::npos) return {};
-  text.remove_prefix(at + label.size());
-  return text.substr(0, text.find('\n'));
 }
 
 /// The verb and what it acts on. Values and payloads may be secret.
@@ -47,10 +39,10 @@ Result<Runtime> Runtime::connect(const std::filesystem::path& directory) {
   if (!prompted) return fail(prompted.error().within("HAProxy's runtime API"));
   const auto replies = runtime.ask({{"set timeout cli 2000000"}, {"show info"}});
   if (!replies) return fail(replies.error());
-  const auto version = Version::parse(field(replies->back(), "\nVersion: "));
+  const auto version = Version::parse(rest_after(replies->back(), "\nVersion: "));
   if (!version) return fail(version.error());
   runtime.version_ = *version;
-  runtime.pid_ = to_number(field(replies->back(), "\nPid: ")).value_or(0);
+  runtime.pid_ = to_number(rest_after(replies->back(), "\nPid: ")).value_or(0);
   return runtime;
 }
 
@@ -60,11 +52,14 @@ Result<std::vector<std::string>> Runtime::ask(const Batch& batch) {
   std::string request;
   for (const Command& command : batch) request.append(command.text) += '\n';
   std::size_t taken = 0;
+  std::size_t searched = 0;
   const auto received = socket_.exchange(request, kCommandTimeout, [&](std::string_view text) {
-    for (std::size_t end = 0; (end = text.find(kPrompt, taken)) != std::string_view::npos;) {
+    for (std::size_t end = 0;
+         (end = text.find(kPrompt, std::max(taken, searched))) != std::string_view::npos;) {
       replies.emplace_back(trim_reply(text.substr(taken, end - taken)));
       taken = end + kPrompt.size();
     }
+    searched = text.size() - std::min(text.size(), kPrompt.size());
     return replies.size() >= batch.size();
   });
   if (!received) return fail(received.error().within("HAProxy's runtime API"));
@@ -91,7 +86,7 @@ Result<> Runtime::run(std::vector<Batch> batches) {
         return fail("HAProxy refused `{}`: {:.300}", summary(command), reply);
       }
       if (!command.prepared_map.empty()) {
-        versions.try_emplace(command.prepared_map, fmt::format("@{}", field(reply, command.success)));
+        versions.try_emplace(command.prepared_map, fmt::format("@{}", rest_after(reply, command.success)));
       }
     }
   }
@@ -124,32 +119,15 @@ Result<Workers> list_workers(const std::filesystem::path& directory, std::chrono
   return workers;
 }
 
-Result<std::string> reload(const std::filesystem::path& directory) {
+Result<std::vector<std::string>> reload(const std::filesystem::path& directory) {
   auto socket = net::UnixSocket::connect(directory / kMasterSocket);
   if (!socket) return fail(socket.error());
   const auto reply = socket->exchange("reload\n", kReloadTimeout);
   if (!reply) return fail(reply.error().within("HAProxy's master"));
-  if (reply->starts_with("Success=1")) return std::string();
+  if (reply->starts_with("Success=1")) return Words();
   if (!reply->starts_with("Success=0")) return fail("HAProxy's master did not say how the reload went");
-  const std::string alerts = join(alerts_in(*reply), ' ');
-  return alerts.empty() ? "it gave no reason" : alerts;
-}
-
-std::vector<std::string> alerts_in(std::string_view output) {
-  std::vector<std::string> alerts;
-  bool in_alert = false;
-  for (std::string_view line : split(output, "\n")) {
-    if (line.starts_with("   | ")) {
-      if (in_alert) alerts.back() += line.substr(4);
-      continue;
-    }
-    in_alert = line.starts_with("[ALERT]") && !contains(line, "Error(s) found in configuration file") &&
-               !contains(line, "Fatal errors found in configuration") && alerts.size() < kMaxAlerts;
-    if (!in_alert) continue;
-    if (contains(line, ") : ")) line = field(line, ") : ");
-    alerts.emplace_back(line.starts_with("config : ") ? field(line, " : ") : line);
-  }
-  return alerts;
+  const Words alerts = alerts_in(*reply);
+  return alerts.empty() ? Words{"it gave no reason"} : alerts;
 }
 
 }  // namespace tactile::haproxy

@@ -49,11 +49,8 @@ struct Workers {
 /// Fails unless the master has a worker.
 Result<Workers> list_workers(const std::filesystem::path& directory, std::chrono::milliseconds timeout);
 
-/// Has the master load the files. Returns why it refused them: nothing if it didn't.
+/// Has the master load the files. Returns the alerts with which it refused them: none if it didn't.
 /// After an error, it isn't known what runs.
-Result<std::string> reload(const std::filesystem::path& directory);
-
-/// The alerts in HAProxy's start-up output, up to 100, without their prefixes and the closing summaries.
-std::vector<std::string> alerts_in(std::string_view output);
+Result<std::vector<std::string>> reload(const std::filesystem::path& directory);
 
 }  // namespace tactile::haproxy

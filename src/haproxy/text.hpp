@@ -88,6 +88,13 @@ inline std::string_view word_at(const Words& words, std::size_t index) {
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+/// The rest of the line after `label`; empty if there is no such label.
+inline std::string_view rest_after(std::string_view text, std::string_view label) {
+  const std::size_t at = text.find(label);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + label.size());
+  return text.substr(0, text.find('\n'));
+}
 inline bool has_variable(std::string_view word) { return word.find(kVariableMark) != std::string_view::npos; }
 inline bool has_word(const Words& words, std::string_view word) {
   return std::ranges::find(words, word) != words.end();

@@ -74,8 +74,13 @@ Value concatenate(const Value& first, std::int64_t times, const Value& second) {
 Value arithmetic(Operator op, const Value& left, const Value& right) {
   if (left.is_bool()) return arithmetic(op, static_cast<int>(left.as_bool()), right);
   if (right.is_bool()) return arithmetic(op, left, static_cast<int>(right.as_bool()));
-  if (left.is_int() && right.is_int()) return integer_arithmetic(op, left.as_int(), right.as_int());
-  if (left.is_number() && right.is_number()) return real_arithmetic(op, left.as_real(), right.as_real());
+  if (left.is_number() && right.is_number()) {
+    const Value result = left.is_int() && right.is_int()
+                             ? integer_arithmetic(op, left.as_int(), right.as_int())
+                             : real_arithmetic(op, left.as_real(), right.as_real());
+    // A number made from a tenant's is the tenant's, as in the port of a URL.
+    return result.with_origin(left.origin() == kAuthor ? right.origin() : left.origin());
+  }
   const auto repeats = [](const Value& value) { return value.is_string() || value.is_list(); };
   if (op == Operator::add && repeats(left) && left.kind() == right.kind()) return concatenate(left, 1, right);
   if (op == Operator::multiply && repeats(left) && right.is_int())

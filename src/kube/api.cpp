@@ -43,10 +43,12 @@ std::string accepted_types(const Request& request) {
 
 }  // namespace
 
-std::string Resource::to_string() const {
+std::string Resource::group() const {
   const std::size_t slash = api_version.find('/');
-  return slash == std::string::npos ? plural : plural + "." + api_version.substr(0, slash);
+  return slash == std::string::npos ? "" : api_version.substr(0, slash);
 }
+
+std::string Resource::to_string() const { return group().empty() ? plural : plural + "." + group(); }
 
 net::HttpRequest Request::to_http(const std::string& server) const {
   const VerbForms& forms = forms_of(verb);
@@ -83,14 +85,18 @@ ApiError ApiError::of(const Request& request, std::string_view cause) {
 ApiError ApiError::of_status(const Request& request, const Value& status) {
   const int code = static_cast<int>(status["code"].as_int());
   std::string cause = fmt::format("HTTP {}", code);
-  if (const auto message = status["message"].as_string(); !message.empty())
-    cause += fmt::format(": {}", message);
+  const std::string_view message = status["message"].as_string();
+  // What the server says of a Secret that it refuses may quote a value.
+  const bool confidential = request.resource.to_string() == "secrets" && !request.body.empty() &&
+                            code != kForbidden && code != kNotFound;
+  if (!message.empty() && !confidential) cause += fmt::format(": {}", message);
   if (code == kNotFound && request.verb == Verb::list) {
     cause += fmt::format(" (is {} installed, with these resources?)", request.resource.api_version);
   }
 
   ApiError error = of(request, cause);
-  error.code = code;
+  // The server calls a body that doesn't fit the schema its own error.
+  error.code = message.starts_with("failed to create typed patch object") ? kBadRequest : code;
   error.retry_after =
       std::min(std::chrono::seconds(status["details"]["retryAfterSeconds"].as_int()), kLongestRetryAfter);
   // A version is too large after etcd was restored from a backup.

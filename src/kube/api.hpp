@@ -19,6 +19,9 @@ struct Resource {
   std::string api_version;
   std::string plural;
 
+  /// Empty for the core group.
+  [[nodiscard]] std::string group() const;
+  [[nodiscard]] std::string version() const { return api_version.substr(api_version.find('/') + 1); }
   /// As kubectl and RBAC name it: "services", "ingresses.networking.k8s.io".
   [[nodiscard]] std::string to_string() const;
 };
@@ -46,6 +49,7 @@ struct Request {
 };
 
 /// HTTP status codes that callers act on.
+inline constexpr int kBadRequest = 400;
 inline constexpr int kUnauthorized = 401;
 inline constexpr int kForbidden = 403;
 inline constexpr int kNotFound = 404;

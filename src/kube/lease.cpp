@@ -1,6 +1,9 @@
 #include "kube/lease.hpp"
 
+#include <sys/utsname.h>
+
 #include <fmt/chrono.h>
+#include <random>
 
 #include "core/json.hpp"
 
@@ -25,6 +28,12 @@ std::uint64_t term_of(const Value& lease) {
 }
 
 }  // namespace
+
+std::string unique_identity() {
+  utsname host{};
+  uname(&host);
+  return fmt::format("{}_{:08x}", static_cast<const char*>(host.nodename), std::random_device()());
+}
 
 std::uint64_t next_term(std::uint64_t last) {
   return std::max<std::uint64_t>(last + 1,

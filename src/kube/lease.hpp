@@ -26,6 +26,9 @@ struct Lead {
   std::optional<net::Clock::time_point> until;
 };
 
+/// The host's name and a random part: two processes on one host must never pass for the same holder.
+std::string unique_identity();
+
 /// A term above `last`. It follows the clock too, so it is above terms that nobody remembers.
 std::uint64_t next_term(std::uint64_t last);
 

@@ -67,7 +67,8 @@ void OnDemand::fetch(const store::ObjectKey& key) {
       return std::nullopt;
     }
     return {{{.verb = Verb::get, .resource = resource_, .object = key},
-             [this, key](const auto& answer) { on_fetched(key, answer); }}};
+             [this, key](const auto& answer) { on_fetched(key, answer); },
+             on_error_}};
   });
 }
 

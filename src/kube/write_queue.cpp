@@ -63,22 +63,22 @@ void WriteQueue::take_turn() {
   if (!write) return release(key);
 
   next_start_ = now + pace_.interval;
-  sent.call =
-      client_.send(std::move(write->request), [this, key, on_done = std::move(write->on_done)](auto answer) {
-        on_answer(key, on_done, std::move(answer));
-      });
+  Request request = std::move(write->request);
+  sent.call = client_.send(std::move(request), [this, key, callbacks = *std::move(write)](auto answer) {
+    on_answer(key, callbacks, std::move(answer));
+  });
 }
 
-void WriteQueue::on_answer(const std::string& key, const Client::OnDone& on_done,
-                           Result<std::string, ApiError> answer) {
+void WriteQueue::on_answer(const std::string& key, const Write& write, Result<std::string, ApiError> answer) {
   std::optional<Job>& job = under_way_.at(key).job;
   if (answer || !answer.error().may_pass()) {
-    on_done(std::move(answer));
+    write.on_done(std::move(answer));
   } else {
     const auto now = net::Clock::now();
     next_start_ = std::max(next_start_, now + answer.error().retry_after);
     if (job && !waiting_.contains(key)) {
-      if (!job->backoff.failing())
+      if (write.on_retry) write.on_retry(answer.error());
+      if (!write.on_retry && !job->backoff.failing())
         log::warn("a request failed; retrying", {{"error", answer.error().message}});
       job->due = now + job->backoff.next();
       waiting_.emplace(key, *std::move(job));

@@ -30,6 +30,8 @@ class WriteQueue {
     Request request;
     /// Gets a success or a final refusal.
     Client::OnDone on_done;
+    /// If set, it gets each failure that is repeated, in place of the log.
+    std::function<void(const ApiError&)> on_retry;
   };
   /// Gives none if there is nothing to write.
   using Plan = std::function<std::optional<Write>()>;
@@ -64,7 +66,7 @@ class WriteQueue {
   void schedule();
   void take_turn();
   void release(const std::string& key);
-  void on_answer(const std::string& key, const Client::OnDone& on_done, Result<std::string, ApiError> answer);
+  void on_answer(const std::string& key, const Write& write, Result<std::string, ApiError> answer);
 
   Client& client_;
   WritePace pace_;

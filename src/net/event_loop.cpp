@@ -52,8 +52,13 @@ void EventLoop::on_signal(std::initializer_list<int> signals, std::function<void
 
 asio::io_context& EventLoop::context() { return state_->context; }
 
-LoopThread::LoopThread(const std::string& name) : thread_([this] { loop_.run(); }) {
-  pthread_setname_np(thread_.native_handle(), name.c_str());
+LoopThread::LoopThread(std::string name, Start when) : name_(std::move(name)) {
+  if (when == Start::now) start();
+}
+
+void LoopThread::start() {
+  thread_ = std::thread([this] { loop_.run(); });
+  pthread_setname_np(thread_.native_handle(), name_.c_str());
 }
 
 void LoopThread::stop() {

@@ -45,15 +45,20 @@ class EventLoop {
 /// A loop that runs on a thread of its own.
 class LoopThread {
  public:
+  /// With `later`, things can be made with the loop before it runs.
+  enum class Start : bool { now, later };
+
   /// `name`, of at most 15 bytes, shows in debuggers and profiles.
-  explicit LoopThread(const std::string& name);
+  explicit LoopThread(std::string name, Start when = Start::now);
   ~LoopThread() { stop(); }
 
   EventLoop& loop() { return loop_; }
+  void start();
   /// Waits for the running task, and runs no more.
   void stop();
 
  private:
+  std::string name_;
   EventLoop loop_;
   std::thread thread_;
 };

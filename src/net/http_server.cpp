@@ -1,13 +1,17 @@
 #include "net/http_server.hpp"
 
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/ip/v6_only.hpp>
+#include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
 #include <optional>
 #include <utility>
+
+#include "net/server_tls.hpp"
+#include "net/tcp.hpp"
 
 namespace tactile::net {
 namespace {
@@ -17,26 +21,43 @@ namespace http = boost::beast::http;
 using asio::ip::tcp;
 using boost::system::error_code;
 
+using TlsSocket = asio::ssl::stream<tcp::socket>;
+using WeakHandler = std::weak_ptr<HttpServer::Handler>;
+
 constexpr auto kPeerTimeout = std::chrono::seconds(10);
-constexpr std::size_t kMaxBodyBytes = std::size_t{1} << 20;
-/// Accepting fails when descriptors run out, and would spin if tried again at once.
-constexpr auto kAcceptPause = std::chrono::milliseconds(100);
 
-class Connection : public std::enable_shared_from_this<Connection> {
+template <typename Stream>
+class Connection : public std::enable_shared_from_this<Connection<Stream>> {
  public:
-  Connection(EventLoop& loop, tcp::socket socket, std::weak_ptr<HttpServer::Handler> handler)
-      : socket_(std::move(socket)), handler_(std::move(handler)), deadline_(loop) {}
+  Connection(EventLoop& loop, Stream stream, WeakHandler handler)
+      : stream_(std::move(stream)), handler_(std::move(handler)), deadline_(loop) {}
 
-  void read() {
-    parser_.emplace().body_limit(kMaxBodyBytes);
-    start_deadline();
-    http::async_read(socket_, buffer_, *parser_,
-                     [self = shared_from_this()](error_code error, std::size_t) { self->on_read(error); });
+  void start() {
+    if constexpr (kIsTls) {
+      start_deadline(kPeerTimeout);
+      stream_.async_handshake(TlsSocket::server, [self = this->shared_from_this()](error_code error) {
+        if (!error) self->read();
+      });
+    } else {
+      read();
+    }
   }
 
  private:
-  void start_deadline() {
-    deadline_.start(kPeerTimeout, [this] { socket_.close(); });
+  static constexpr bool kIsTls = std::is_same_v<Stream, TlsSocket>;
+  static constexpr std::size_t kMaxBodyBytes = std::size_t{kIsTls ? 8 : 1} << 20;
+  static constexpr std::chrono::seconds kRequestTimeout = kIsTls ? std::chrono::minutes(2) : kPeerTimeout;
+
+  void read() {
+    parser_.emplace().body_limit(kMaxBodyBytes);
+    start_deadline(kRequestTimeout);
+    http::async_read(
+        stream_, buffer_, *parser_,
+        [self = this->shared_from_this()](error_code error, std::size_t) { self->on_read(error); });
+  }
+
+  void start_deadline(Clock::duration timeout) {
+    deadline_.start(timeout, [this] { stream_.lowest_layer().close(); });
   }
 
   void on_read(error_code error) {
@@ -48,91 +69,58 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const std::string target(message.target());
     (*handler)(
         {std::string(message.method_string()), target.substr(0, target.find('?')), std::move(message.body())},
-        [self = shared_from_this(), keep_alive = message.keep_alive()](HttpServer::Response response) {
-          self->write(std::move(response), keep_alive);
-        });
+        [self = this->shared_from_this(), keep_alive = message.keep_alive()](
+            const HttpServer::Response& response) { self->write(response, keep_alive); });
   }
 
-  void write(HttpServer::Response response, bool keep_alive) {
-    response_ = {};
-    response_.result(response.status);
-    response_.set(http::field::content_type, response.content_type);
-    response_.keep_alive(keep_alive);
-    response_.content_length(response.body.size());
-    if (parser_->get().method() != http::verb::head) response_.body() = std::move(response.body);
-    start_deadline();
-    http::async_write(socket_, response_,
-                      [self = shared_from_this(), keep_alive](error_code error, std::size_t) {
+  /// In one piece, which over TLS is one record and one packet.
+  void write(const HttpServer::Response& response, bool keep_alive) {
+    output_ =
+        fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n\r\n",
+                    response.status, std::string(http::obsolete_reason(http::int_to_status(response.status))),
+                    response.content_type, response.body.size(), keep_alive ? "keep-alive" : "close");
+    if (parser_->get().method() != http::verb::head) output_ += response.body;
+    start_deadline(kPeerTimeout);
+    asio::async_write(stream_, asio::buffer(output_),
+                      [self = this->shared_from_this(), keep_alive](error_code error, std::size_t) {
                         if (!error && keep_alive) self->read();
                       });
   }
 
-  tcp::socket socket_;
-  std::weak_ptr<HttpServer::Handler> handler_;
+  Stream stream_;
+  WeakHandler handler_;
   Timer deadline_;
   boost::beast::flat_buffer buffer_;
   std::optional<http::request_parser<http::string_body>> parser_;
-  http::response<http::string_body> response_;
+  std::string output_;
 };
+
+template <typename Stream>
+void serve(EventLoop& loop, Stream stream, WeakHandler handler) {
+  std::make_shared<Connection<Stream>>(loop, std::move(stream), std::move(handler))->start();
+}
 
 }  // namespace
 
-class HttpServer::Listener : public std::enable_shared_from_this<Listener> {
- public:
-  Listener(EventLoop& loop, Handler handler)
-      : loop_(loop),
-        acceptor_(loop.context()),
-        pause_(loop),
-        handler_(std::make_shared<Handler>(std::move(handler))) {}
-
-  Result<> open(const std::string& address, int port) {
-    try {
-      const tcp::endpoint endpoint(address.empty() ? any_address() : asio::ip::make_address(address), port);
-      acceptor_.open(endpoint.protocol());
-      if (endpoint.address().is_v6()) acceptor_.set_option(asio::ip::v6_only(false));
-      acceptor_.set_option(tcp::acceptor::reuse_address(true));
-      acceptor_.bind(endpoint);
-      acceptor_.listen();
-    } catch (const boost::system::system_error& error) {
-      return fail("cannot listen on {}:{}: {}", address, port, error.code().message());
-    }
-    accept();
-    return {};
-  }
-
-  [[nodiscard]] int port() const { return acceptor_.local_endpoint().port(); }
-
- private:
-  asio::ip::address any_address() {
-    error_code no_ipv6;
-    if (tcp::acceptor(loop_.context()).open(tcp::v6(), no_ipv6)) return asio::ip::address_v4::any();
-    return asio::ip::address_v6::any();
-  }
-
-  void accept() {
-    acceptor_.async_accept([weak = weak_from_this()](error_code error, tcp::socket socket) {
-      const auto self = weak.lock();
-      if (!self) return;
-      if (error) return self->pause_.start(kAcceptPause, [listener = self.get()] { listener->accept(); });
-      std::make_shared<Connection>(self->loop_, std::move(socket), self->handler_)->read();
-      self->accept();
-    });
-  }
-
-  EventLoop& loop_;
-  tcp::acceptor acceptor_;
-  Timer pause_;
-  std::shared_ptr<Handler> handler_;
-};
-
-HttpServer::HttpServer(std::shared_ptr<Listener> listener) : listener_(std::move(listener)) {}
+HttpServer::HttpServer() = default;
 HttpServer::~HttpServer() = default;
 
 Result<std::unique_ptr<HttpServer>> HttpServer::listen(EventLoop& loop, const std::string& address, int port,
-                                                       Handler handler) {
-  auto listener = std::make_shared<Listener>(loop, std::move(handler));
-  if (auto opened = listener->open(address, port); !opened) return fail(opened.error());
-  return std::unique_ptr<HttpServer>(new HttpServer(std::move(listener)));
+                                                       Handler handler, std::shared_ptr<ServerTls> tls) {
+  auto listener = TcpListener::listen(
+      loop, {address, port},
+      [&loop, tls = std::move(tls), handler = std::make_shared<Handler>(std::move(handler))](
+          Descriptor accepted, const std::string& peer) {
+        tcp::socket socket(loop.context(), peer.find(':') == std::string::npos ? tcp::v4() : tcp::v6(),
+                           accepted.release());
+        if (!tls) return serve(loop, std::move(socket), handler);
+        asio::ssl::context context(tls->take_context());
+        serve(loop, TlsSocket(std::move(socket), context), handler);
+      });
+  if (!listener) return fail(listener.error());
+  std::unique_ptr<HttpServer> server(new HttpServer());
+  server->listener_ = *std::move(listener);
+  return server;
 }
 
 int HttpServer::port() const { return listener_->port(); }

@@ -9,8 +9,12 @@
 
 namespace tactile::net {
 
-/// Serves HTTP/1.1 on a loop. A request has 10 s to arrive and may hold 1 MiB.
-/// Destroying the server closes its port, and no request reaches the handler afterwards.
+class ServerTls;
+class TcpListener;
+
+/// Serves HTTP/1.1 on a loop. A request has 10 s to arrive and may hold 1 MiB; over TLS, where an API server
+/// keeps its connections for 90 s and sends two whole objects, 2 minutes and 8 MiB. Destroying the server
+/// closes its port, and no request reaches the handler afterwards.
 class HttpServer {
  public:
   struct Request {
@@ -30,15 +34,15 @@ class HttpServer {
 
   /// An empty `address` stands for all of them, IPv4 and IPv6. Port 0 picks a free one.
   static Result<std::unique_ptr<HttpServer>> listen(EventLoop& loop, const std::string& address, int port,
-                                                    Handler handler);
+                                                    Handler handler,
+                                                    std::shared_ptr<ServerTls> tls = nullptr);
   ~HttpServer();
 
   [[nodiscard]] int port() const;
 
  private:
-  class Listener;
-  explicit HttpServer(std::shared_ptr<Listener> listener);
-  std::shared_ptr<Listener> listener_;
+  HttpServer();
+  std::unique_ptr<TcpListener> listener_;
 };
 
 }  // namespace tactile::net

@@ -23,6 +23,8 @@ class Descriptor {
   ~Descriptor();
 
   [[nodiscard]] int get() const { return number_; }
+  /// Gives up the ownership.
+  int release() { return std::exchange(number_, -1); }
   explicit operator bool() const { return number_ >= 0; }
   /// Waits for any of the poll(2) `events`. Returns those that came: none at the deadline.
   [[nodiscard]] int wait(int events, std::chrono::steady_clock::time_point deadline) const;

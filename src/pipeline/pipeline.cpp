@@ -18,52 +18,42 @@ Result<std::unique_ptr<Pipeline>, Errors> Pipeline::create(const config::Config&
       new Pipeline(*std::move(renderer), version, config.controller.debounce_interval));
 }
 
-void Pipeline::provide(const render::UrlRequest& request, render::UrlAnswer answer) {
-  const render::UrlAnswer* present = renderer_->answer(request);
-  if (present == nullptr) return;
-  if (answer.body.is_undefined()) {
-    if (!present->body.is_undefined()) return;
-  } else if (std::ranges::none_of(on_trial_, [&](const auto& trial) { return trial.first == request; })) {
-    on_trial_.emplace_back(request, *present);
-  }
-  renderer_->provide(request, std::move(answer));
+Result<> Pipeline::render() {
+  renderer_->keep_versions(!on_trial_.empty());
+  auto rendered = or_without_new_content(run_templates(), &Pipeline::run_templates);
+  mid_cycle_ = rendered.has_value();
+  return rendered;
 }
 
-void Pipeline::end_trials() {
-  if (!waiting_) on_trial_.clear();
+Result<> Pipeline::validate() {
+  mid_cycle_ = false;
+  return or_without_new_content(stage(), &Pipeline::run_and_stage);
 }
-
-std::vector<std::pair<render::UrlRequest, Error>> Pipeline::take_refused_content() {
-  return std::exchange(refused_content_, {});
-}
-
-Result<> Pipeline::or_without_new_content(Result<> outcome, Result<> (Pipeline::*retry)()) {
-  while (!outcome && !on_trial_.empty()) {
-    auto [request, last_good] = std::move(on_trial_.back());
-    on_trial_.pop_back();
-    if (last_good.body.is_undefined())
-      last_good = {.error = "its content is invalid: " + outcome.error().to_string()};
-    refused_content_.emplace_back(request, outcome.error());
-    renderer_->provide(request, std::move(last_good));
-    outcome = (this->*retry)();
-  }
-  return outcome;
-}
-
-Result<> Pipeline::render() { return or_without_new_content(run_templates(), &Pipeline::run_templates); }
-
-Result<> Pipeline::validate() { return or_without_new_content(stage(), &Pipeline::run_and_stage); }
 
 Result<> Pipeline::checked(const haproxy::Rollout::CheckJob& job, const Result<haproxy::Faults>& verdict) {
-  const haproxy::Faults faults = rollout_.checked(job, verdict);
+  rollout_.checked(job, verdict);
   if (!verdict) return fail(verdict.error());
-  if (faults.empty()) return {};
-  return or_without_new_content(blame(faults), &Pipeline::run_and_stage);
+  if (verdict->empty()) return {};
+  const haproxy::Refusals refusals = refusals_of(*verdict, *job);
+  return or_without_new_content(refusals.empty() ? fail(Error{verdict->front().message}) : blame(refusals),
+                                &Pipeline::run_and_stage);
+}
+
+Result<bool> Pipeline::refused(const haproxy::Refusals& refusals) {
+  const auto is_staged = [&](const haproxy::Refusal& refusal) {
+    return refusal.in(rollout_.staged()).has_value();
+  };
+  if (failing_ || std::ranges::none_of(refusals, is_staged)) return false;
+  if (auto blamed = blame(refusals); !blamed) return fail(blamed.error());
+  return true;
 }
 
 Result<> Pipeline::run_templates() {
   auto rendered = renderer_->render();
-  if (!rendered) return fail(std::move(rendered).error());
+  if (!rendered) {
+    culprit_ = renderer_->culprit();
+    return fail(std::move(rendered).error());
+  }
   waiting_ = rendered->waiting;
   merge(unstaged_, std::move(rendered->files));
   rendered->effects.merge(effects_);  // The newer entries win.
@@ -86,20 +76,41 @@ Result<> Pipeline::run_and_stage() {
   return stage();
 }
 
-Result<> Pipeline::blame(const haproxy::Faults& faults) {
+Result<> Pipeline::blame(const haproxy::Refusals& refusals) {
   // Lines can be traced only while the templates' output is the staged text.
-  if (auto rendered = run_templates(); !rendered) return rendered;
-  if (unstaged_.empty()) {
-    if (auto isolated = isolate(faults.front()); !isolated) return isolated;
+  if (auto staged = run_and_stage(); !staged) return staged;
+  for (const haproxy::Refusal& refusal : refusals) {
+    const auto fault = refusal.in(rollout_.staged());
+    if (!fault) continue;
+    if (auto rejected = renderer_->reject(fault->line, fault->message); !rejected) {
+      culprit_ = renderer_->culprit();
+      if (&refusal == &refusals.front()) return rejected;
+    } else if (!in_trial_) {
+      verdicts_.insert_or_assign(*renderer_->culprit(), refusal);
+    }
+    if (auto staged = run_and_stage(); !staged) return staged;
   }
-  return stage();
+  return {};
 }
 
 Result<> Pipeline::isolate(const haproxy::Fault& fault) {
-  if (auto rejected = renderer_->reject(fault.line, fault.message, fault.other); !rejected) return rejected;
+  if (auto rejected = renderer_->reject(fault.line, fault.message, fault.other); !rejected) {
+    culprit_ = renderer_->culprit();
+    return rejected;
+  }
   return run_templates();
 }
 
-render::EffectChanges Pipeline::take_effects() { return std::exchange(effects_, {}); }
+render::EffectChanges Pipeline::take_effects() {
+  for (const auto& [ref, effects] : effects_) {
+    if (effects.rejection) {
+      rejected_.insert(ref);
+    } else {
+      rejected_.erase(ref);
+      verdicts_.erase(ref);
+    }
+  }
+  return std::exchange(effects_, {});
+}
 
 }  // namespace tactile::pipeline

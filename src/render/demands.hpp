@@ -19,13 +19,19 @@ struct UrlRequest {
   std::string auth_secret;
   /// The URL holds outside text, so it may lead only to the allowed origins.
   bool restricted = false;
+  /// Some of it comes from a Secret.
+  bool confidential = false;
 
   /// For messages: without the user, the password and the query, which may be secret.
   [[nodiscard]] std::string shown() const {
-    std::string text = url.substr(0, url.find_first_of("?#"));
-    const std::size_t host = text.find("//") == std::string::npos ? 0 : text.find("//") + 2;
-    const std::size_t at = text.rfind('@', text.find('/', host));
-    return at == std::string::npos || at < host ? text : text.erase(host, at + 1 - host);
+    const std::size_t host = url.find("//") == std::string::npos ? 0 : url.find("//") + 2;
+    if (confidential) return url.substr(0, host) + "<secret>";
+    // A password may hold any character, so all before the last "@" goes.
+    const std::size_t at = url.rfind('@');
+    const bool has_at = at != std::string::npos && at >= host;
+    if (has_at && url.find_first_of("?#") < at) return url.substr(0, host) + "<secret>";
+    const std::string rest = url.substr(has_at ? at + 1 : host);
+    return url.substr(0, host) + rest.substr(0, rest.find_first_of("?#"));
   }
   auto operator<=>(const UrlRequest&) const = default;
 };
@@ -37,6 +43,8 @@ struct UrlAnswer {
   std::string error;
   /// Its origin isn't allowed, which no default makes up for.
   bool forbidden = false;
+  /// The first answer is slow in coming, so a start need no longer wait for it where there is a default.
+  bool late = false;
 };
 
 /// What templates began to read (true), or no longer do.

@@ -4,6 +4,7 @@
 
 #include "core/duration.hpp"
 #include "jinja/values.hpp"
+#include "render/redaction.hpp"
 
 namespace tactile::render {
 namespace {
@@ -185,9 +186,13 @@ class Functions {
 
   Value warn(const Arguments& arguments) const {
     const auto [object, text] = arguments.bind(2, "object", "text");
-    graph_.current().effects.push_back(
-        {Effect::Kind::warning, origin_of(object), jinja::to_text(jinja::freeze(text))});
+    graph_.current().effects.push_back({Effect::Kind::warning, origin_of(object),
+                                        without_secrets(jinja::to_text(jinja::freeze(text)), inputs_)});
     return "";
+  }
+
+  Value fail_template(const Arguments& arguments) const {
+    raise("{}", without_secrets(jinja::to_text(jinja::freeze(arguments.bind(1, "text")[0])), inputs_));
   }
 
   Value rejected(const Arguments& arguments) const {
@@ -199,7 +204,8 @@ class Functions {
     const auto [url, fallback, interval, timeout, max_size, auth] =
         arguments.bind(1, "url", "default", "interval", "timeout", "max_size", "auth");
     if (!fetches_urls_) raise("this command fetches no URLs");
-    const UrlRequest request = url_request(url, interval, timeout, max_size, auth);
+    UrlRequest request = url_request(url, interval, timeout, max_size, auth);
+    request.confidential = without_secrets(url, inputs_) != request.url;
     if (const Entry* body = read(inputs_.url(request))) return body->value;
 
     const UrlAnswer& answer = *inputs_.answer(request);
@@ -210,7 +216,10 @@ class Functions {
     if (answer.forbidden || (gives_up && fallback.is_undefined())) {
       throw jinja::Failure{fmt::format("cannot fetch {}: {}", request.shown(), answer.error), culprit};
     }
-    if (fallback.is_undefined()) throw Pending();
+    // A restart must not swap a block list for its default, just because the render is quicker than the
+    // fetch.
+    const bool is_imminent = !inputs_.has_committed() && answer.error.empty() && !answer.late;
+    if (fallback.is_undefined() || is_imminent) throw Pending();
     return fallback;
   }
 
@@ -256,10 +265,6 @@ Value path(Machine& /*machine*/, const Arguments& arguments) {
   return Functions::path_of(kind, name);
 }
 
-Value fail_template(Machine& /*machine*/, const Arguments& arguments) {
-  raise("{}", jinja::to_text(jinja::freeze(arguments.bind(1, "text")[0])).as_string());
-}
-
 }  // namespace
 
 void define_globals(jinja::Program& program, Graph& graph, Inputs& inputs, const Environment& environment) {
@@ -290,7 +295,7 @@ void define_globals(jinja::Program& program, Graph& graph, Inputs& inputs, const
   program.define("rejected", bound(&Functions::rejected));
   program.define("http", Value::map({{"fetch", bound(&Functions::fetch)}}));
   program.define("path", Value::make<jinja::Function>(path));
-  program.define("fail", Value::make<jinja::Function>(fail_template));
+  program.define("fail", bound(&Functions::fail_template));
   program.define("haproxy", Value::map({{"version", environment.haproxy_version}}));
   program.define("fallback_certificate", environment.fallback_certificate);
 }

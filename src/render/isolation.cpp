@@ -11,6 +11,7 @@ Isolation::~Isolation() {
 }
 
 Result<> Isolation::settle(bool may_hold) {
+  culprit_.reset();
   while (true) {
     reopen_disturbed();
     if (auto settled = graph_.settle(); !settled) return settled;
@@ -84,6 +85,7 @@ Result<> Isolation::isolate(const Problem& problem, const std::function<bool()>&
   for (const Fragment* fragment : problem.fragments) add_inputs(influence, *fragment);
 
   const Error error = redacted(problem, inputs_);
+  culprit_.reset();
   const Source* blamed = nullptr;
   std::set<Origin> tried;
   for (const Origin marked : problem.suspects) {
@@ -104,12 +106,14 @@ Result<> Isolation::isolate(const Problem& problem, const std::function<bool()>&
       }
       if (persists()) continue;
       record(suspect, std::move(influence));
+      culprit_ = source->ref();
       return {};
     }
     // It is read by name rather than looped over, so leaving it out of loops mends nothing.
     inputs_.set_aside(suspect, aside_before, reason_before);
     if (auto settled = graph_.settle(); !settled) return settled;
   }
+  if (blamed != nullptr) culprit_ = blamed->ref();
   return fail(blamed == nullptr ? error : error.within("{}", blamed->ref().to_string()));
 }
 

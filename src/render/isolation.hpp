@@ -23,6 +23,8 @@ class Isolation {
   Result<> settle(bool may_hold);
   /// Sets aside the first suspect without whom `persists` is false.
   Result<> isolate(const Problem& problem, const std::function<bool()>& persists);
+  /// The object that was last set aside, or that the last failure was due to.
+  [[nodiscard]] const std::optional<ObjectRef>& culprit() const { return culprit_; }
   /// The objects have changed, so earlier verdicts are open to doubt.
   void begin_cycle() { judged_.clear(); }
 
@@ -40,6 +42,7 @@ class Isolation {
   std::map<Origin, std::set<Origin>> isolated_;
   /// Those among them that were judged in this cycle.
   std::set<Origin> judged_;
+  std::optional<ObjectRef> culprit_;
 };
 
 }  // namespace tactile::render

@@ -7,8 +7,11 @@
 
 namespace tactile::render {
 
-/// The problem's error without what it quotes of the Secrets among its suspects. Errors go to logs and
-/// Events.
+// Errors and warnings go to logs and Events.
+
+/// A string, with a mask for each part that came from a Secret's data.
+std::string without_secrets(const Value& text, const Inputs& inputs);
+/// The problem's error without what it quotes of the Secrets that had a part in it.
 Error redacted(const Problem& problem, const Inputs& inputs);
 
 }  // namespace tactile::render

@@ -42,6 +42,8 @@ class Renderer::State {
   Graph graph{program, tracker, inputs, ledger};
   Isolation isolation{graph, inputs, tracker};
   bool has_output = false;
+  bool in_trial = false;
+  bool keeps_versions = false;
 };
 
 Errors check_templates(const config::Config& config) {
@@ -81,7 +83,7 @@ Demands Renderer::take_demands() { return state_->inputs.take_demands(); }
 
 Result<Rendered> Renderer::render() {
   State& state = *state_;
-  if (auto settled = state.isolation.settle(state.has_output); !settled)
+  if (auto settled = state.isolation.settle(state.has_output && !state.in_trial); !settled)
     return fail(std::move(settled).error());
   Rendered rendered{.waiting = !state.has_output && !state.graph.waiting().empty()};
   if (rendered.waiting) return rendered;
@@ -93,7 +95,7 @@ Result<Rendered> Renderer::render() {
     if (!edit.chunks.empty() || !state.has_output) rendered.files.emplace(root.name, std::move(edit));
   }
   rendered.effects = state.ledger.take_effects();
-  state.inputs.commit();
+  if (!state.has_output || !(state.in_trial || state.keeps_versions)) state.inputs.commit();
   state.has_output = true;
   return rendered;
 }
@@ -131,6 +133,22 @@ Result<> Renderer::reject(const OutputLine& line, const std::string& reason,
     return line_text(state.graph, state.ledger, blamed) == text &&
            trace(state.graph, state.ledger, blamed).suspects == problem.suspects;
   });
+}
+
+const std::optional<ObjectRef>& Renderer::culprit() const { return state_->isolation.culprit(); }
+
+bool Renderer::has_stale_output() const { return !state_->graph.waiting().empty(); }
+
+void Renderer::set_trial(bool on) { state_->in_trial = on; }
+
+void Renderer::keep_versions(bool on) { state_->keeps_versions = on; }
+
+Value Renderer::latest(const ObjectRef& ref) const {
+  return state_->inputs.latest(state_->inputs.origin_of(ref));
+}
+
+Effects Renderer::effects_of(const ObjectRef& ref) const {
+  return state_->ledger.reported(state_->inputs.origin_of(ref));
 }
 
 std::uint64_t Renderer::steps() const { return state_->graph.steps(); }

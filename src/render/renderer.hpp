@@ -70,6 +70,22 @@ class Renderer {
   Result<> reject(const OutputLine& line, const std::string& reason,
                   const std::optional<OutputLine>& other = {});
 
+  /// The object that the last `reject` set aside, or that the last failure was due to.
+  [[nodiscard]] const std::optional<ObjectRef>& culprit() const;
+
+  /// Whether any of the output stands in for a read that is awaited. A trial could not take that back.
+  [[nodiscard]] bool has_stale_output() const;
+  /// During a trial, renders forget nothing, and leave out just the fragments whose reads are pending. So
+  /// updating an object back to its `latest` version, after the trial, restores everything.
+  void set_trial(bool on);
+  /// While on, renders keep each object's earlier version, so that it can be held there if a URL is taken
+  /// back.
+  void keep_versions(bool on);
+  /// Undefined if there is no such object.
+  [[nodiscard]] Value latest(const ObjectRef& ref) const;
+  /// As of the last render.
+  [[nodiscard]] Effects effects_of(const ObjectRef& ref) const;
+
   /// Template steps run so far.
   [[nodiscard]] std::uint64_t steps() const;
 

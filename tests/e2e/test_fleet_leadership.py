@@ -13,7 +13,7 @@ from fleet_checks import (
     wait_for_address,
     wait_for_stamp,
 )
-from harness import wait
+from harness import pki, wait
 
 # A leader may renew just before it dies. The whole lease then has to pass, and only after it can another deploy.
 TAKEOVER_SECONDS = 0.5
@@ -133,3 +133,32 @@ def test_an_idle_cluster_sees_no_writes_but_the_lease(fleet, api, tenant):
     assert [(verb, url) for verb, url in writes(fleet, follower) if (verb, "/secrets" in url) != ("create", True)] == []
     requests = fleet.requests(leader) + fleet.requests(follower)
     assert [entry["requestURI"] for entry in requests if entry["responseStatus"]["code"] == 403] == []
+
+
+def test_a_replica_without_credentials_does_not_stand(fleet, tenant):
+    tenant.site()
+    fleet.start(SHORT_LEASE)
+    leader, follower = fleet.leader_and_follower()
+    fleet.write_credentials({"tls.key": "lost"})
+    follower.close()
+    follower.launch(fleet.config.reference)
+    follower.wait_for_log("credentials are bad")
+    assert leader.process.stop() == 0
+    assert not fleet.lease().get("holderIdentity")
+    fleet.write_credentials(pki.credentials(pki.controller(fleet.authority), fleet.authority))
+    time_a_move(tenant, fleet.pods)
+    assert fleet.lease()["holderIdentity"] == follower.name
+
+
+def test_without_an_election_the_survivor_deploys(new_fleet, tenant):
+    tenant.site()
+    fleet = new_fleet(series=["3.4"])
+    survivor, visitor = fleet.controllers
+    alone = {"controller": {"leaderElection": {"enabled": False, "retryPeriod": "100ms"}}}
+    fleet.start_pods()
+    survivor.start(fleet.spec(alone, stamp("survivor")))
+    wait_for_stamp(fleet.pods, "survivor")
+    visitor.start(fleet.spec(alone, stamp("visitor")))
+    wait_for_stamp(fleet.pods, "visitor")
+    assert visitor.process.stop() == 0
+    time_a_move(tenant, fleet.pods)

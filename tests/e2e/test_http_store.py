@@ -8,6 +8,7 @@ from fleet_checks import directive, stamp, time_a_move, wait_for_stamp
 from harness import manifests, wait
 from harness.fleet import merged
 from harness.origin import Origin, Page
+from harness.stored_config import StoredConfig
 
 
 @pytest.fixture
@@ -154,3 +155,61 @@ def test_a_tenants_url_may_lead_only_to_an_allowed_origin(local, spec, tenant, o
     for name, (_, complaint) in refusals.items():
         tenant.wait_for_warning("Ingress", name, complaint)
     assert forbidden.visits == []
+
+
+def test_a_new_configuration_starts_with_the_last_good_content(local, lab, spec, tenant, origin):
+    config = StoredConfig(lab.cluster, tenant.name)
+    listed = fetched(f"{origin.url}/v", ', default="none"')
+    origin.pages["/v"] = Page("good")
+    config.write(spec() | listed)
+    local.start(config.reference)
+    wait_for_stamp([local], "good", timeout=0)
+
+    origin.pages["/v"] = Page(status=500)
+    config.write(spec(unrelated=1) | listed)
+    wait.equal(lambda: local.process.log().count("using the configuration"), 2)
+    wait_for_visits(origin, 2)
+    wait_for_stamp([local], "good", timeout=0)
+    assert local.haproxy.reloads == 0
+
+
+def test_bad_content_sets_no_tenant_aside(local, spec, tenant, origin):
+    line = f'  timeout server {{{{ http.fetch("{origin.url}/v", interval="200ms") | safe }}}}\n'
+    tenant.site()
+    origin.pages["/v"] = Page("5s")
+    local.start(spec() | {"templateSnippets": {"backend-directives-test": {"template": line}}})
+    origin.pages["/v"] = Page("<html>")
+    local.wait_for_log("new content is invalid")
+    time_a_move(tenant, [local])
+    assert tenant.warnings("Ingress", "web") == []
+
+
+def test_an_unrelated_error_costs_no_content(local, spec, tenant, origin):
+    def note(value):
+        tenant.apply(manifests.manifest("v1", "ConfigMap", tenant.name, "note", data={"value": value}))
+
+    origin.pages["/v"] = Page("good")
+    note("two words")
+    values = f'{{{{ http.fetch("{origin.url}/v", interval="1h") }}}}'
+    values += f'-{{{{ resources.notes.get("{tenant.name}").data.value }}}}'
+    local.launch(
+        spec() | {"watchedResources": {"notes": {"apiVersion": "v1", "resources": "configmaps"}}} | stamp(values)
+    )
+    local.wait_for_log("outside text")
+    note("mended")
+    wait_for_stamp([local], "good-mended")
+
+
+def test_an_object_whose_first_content_is_bad_holds_up_no_other(local, spec, tenant, origin):
+    watched = {"lists": {"apiVersion": "v1", "resources": "configmaps", "namespaces": [tenant.name]}}
+    entries = "{% for each in resources.lists.list() %}\n{{ http.fetch(each.data.url) | safe }}\n{% endfor %}\n"
+    addition = {
+        "watchedResources": watched,
+        "maps": {"denied": {"template": entries}},
+        "httpSources": {"allowedOrigins": [origin.url]},
+    }
+    local.start(spec() | addition | directive('http-request deny if { src -f {{ path("map", "denied") }} }'))
+    origin.pages["/v"] = Page("<html>")
+    tenant.apply(manifests.manifest("v1", "ConfigMap", tenant.name, "list", data={"url": f"{origin.url}/v"}))
+    local.wait_for_log("new content is invalid")
+    local.proxy.wait_for({tenant.host: tenant.site()})

@@ -1,12 +1,13 @@
 """A configuration in a ConfigMap or an HAProxyTemplateConfig: good changes apply at once, and bad ones never."""
 
 import re
+import socket
 import time
 
 import pytest
 
 from fleet_checks import directive, flawless_traffic, stamp, time_a_move, wait_for_stamp
-from harness import manifests, wait
+from harness import manifests, network, tools, wait
 from harness.fleet import merged
 from harness.stored_config import CONFIG_MAP, CUSTOM_RESOURCE, StoredConfig, install_definition
 
@@ -233,3 +234,49 @@ def test_both_replicas_serve_one_fallback_certificate(new_fleet, tenant):
     assert fleet.leader_and_follower()[0].process.stop() == 0
     time_a_move(tenant, fleet.pods)
     assert {pod.proxy.certificate(None) for pod in fleet.pods} == {fallback}
+
+
+def test_one_that_the_pods_refuse_is_taken_back(new_fleet, tenant):
+    tenant.site()
+    fleet = new_fleet(series=["3.4"], replicas=1, kind=CUSTOM_RESOURCE)
+    fleet.start(stamp("good"))
+    (pod,), port = fleet.pods, network.new_port()
+    with socket.create_server((pod.address, port)):
+        fleet.configure(directive(f"bind {pod.address}:{port}"))
+        assert "cannot bind" in fleet.config.wait_for_verdict("False")["message"]
+        time_a_move(tenant, fleet.pods)
+        wait_for_stamp(fleet.pods, "good", timeout=0)
+
+
+def test_taking_over_takes_back_no_route(local, lab, spec, tenant):
+    slow = local.scratch / "haproxy"
+    slow.write_text(
+        "#!/bin/sh\n"
+        f'[ "$1" = -c ] && grep -q X-Stamp haproxy.cfg && touch {slow}.checking && sleep 1\n'
+        f'exec {tools.haproxy(local.series)} "$@"\n'
+    )
+    slow.chmod(0o755)
+    local.options["--haproxy"] = slow
+    config, host = StoredConfig(lab.cluster, tenant.name), f"new.{tenant.host}"
+    config.write(spec())
+    local.start(config.reference)
+
+    config.write(spec() | stamp("new"))
+    wait.until(slow.with_suffix(".checking").exists, what="the check")
+    local.proxy.wait_for({host: tenant.site("new", host)})
+    with flawless_traffic([local], host):
+        # This one needs a reload, and so a further check.
+        tenant.apply(manifests.external_service(tenant.name, "far", "192.0.2.1"))
+        tenant.expose("far")
+        wait_for_stamp([local], "new")
+
+
+def test_another_selector_sends_nothing_more_to_the_pods_it_leaves(new_fleet, tenant):
+    fleet = new_fleet(series=["3.4"], replicas=1)
+    fleet.start(stamp("blue"))
+    green = fleet.new_pod()
+    green.launch()
+    fleet.register(green, {"app": "green"})
+    fleet.configure(stamp("green"), {"podSelector": {"matchLabels": {"app": "green"}}})
+    wait_for_stamp([green], "green")
+    wait_for_stamp(fleet.pods, "blue", timeout=0)

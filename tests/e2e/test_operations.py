@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from fleet_checks import stamp, time_a_move, wait_for_stamp
-from harness import network, pki, tools, wait
+from harness import manifests, network, pki, tools, wait
 from harness.client import Proxy
 
 REFUSE_BAD = {
@@ -145,6 +145,8 @@ def test_the_access_log_is_json_that_names_the_route(tactile, spec, tenant):
     }
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", record["time"])
     assert (logged("/nowhere")["status"], logged("/nowhere")["route"]) == (404, "")
+    tactile.proxy.get(tenant.host, "/" + "x" * 8000)
+    assert logged("/" + "x" * 8000)["status"] == 200
     assert "hush" not in tactile.process.log()
 
 
@@ -156,3 +158,26 @@ def test_haproxy_exports_its_own_metrics(tactile, spec, tenant):
     series = f'haproxy_backend_http_requests_total{{proxy="{tenant.name}_web_80"}} 1'
     wait.until(lambda: series in exporter.get("localhost", "/metrics").body.decode(), what=series)
     assert exporter.get(tenant.host).status == 404
+
+
+def test_no_message_quotes_a_secret(local, spec, tenant):
+    value = f'resources.secrets.get("{tenant.name}", "hush").data.token | b64decode'
+    snippets = {
+        "ingress-checks-test": f"""
+            {{% if ingress.metadata.name == "failed" %}}{{% do fail("bad value " ~ {value}) %}}{{% endif %}}
+            {{% if ingress.metadata.name == "warned" %}}{{% do warn(ingress, "odd value " ~ {value}) %}}{{% endif %}}
+        """,
+        "backend-directives-test": f"""
+            {{% if backend.target.service == "refused" %}}
+              option {{{{ {value} | safe }}}}
+            {{% endif %}}
+""",
+    }
+    tenant.apply(manifests.manifest("v1", "Secret", tenant.name, "hush", stringData={"token": "sesame"}))
+    names = ("failed", "warned", "refused")
+    for name in names:
+        tenant.site(name, f"{name}.{tenant.host}")
+    local.start(spec() | {"templateSnippets": {name: {"template": text} for name, text in snippets.items()}})
+    for name in names:
+        tenant.wait_for_warning("Ingress", name, "<secret>")
+    assert "sesame" not in local.process.log() + local.status()

@@ -36,6 +36,7 @@ class Api:
         tls.load_verify_locations(cadata=authority_pem)
         self._connection = HTTPSConnection("127.0.0.1", port, context=tls, timeout=30)
         self._token = token
+        self.warnings: list[str] = []  # Of the last response.
 
     def request(self, method: str, path: str, body: Object | None = None, media: str = "application/json") -> bytes:
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media}
@@ -46,6 +47,7 @@ class Api:
         except BaseException:
             self.close()
             raise
+        self.warnings = response.headers.get_all("Warning") or []
         if response.status >= 300:
             raise ApiError(response.status, f"{method} {path}: {content.decode()}")
         return content
@@ -66,11 +68,10 @@ class Api:
     def replace(self, obj: Object) -> Object:
         return self._object("PUT", _path(obj), obj)
 
-    def apply(self, obj: Object) -> Object:
+    def apply(self, obj: Object, *, dry_run: bool = False) -> Object:
         """Creates or updates, by server-side apply."""
-        return self._object(
-            "PATCH", f"{_path(obj)}?fieldManager=harness&force=true", obj, "application/apply-patch+yaml"
-        )
+        query = "fieldManager=harness&force=true" + ("&dryRun=All" if dry_run else "")
+        return self._object("PATCH", f"{_path(obj)}?{query}", obj, "application/apply-patch+yaml")
 
     def patch_status(self, obj: Object, status: Object) -> Object:
         return self._object("PATCH", f"{_path(obj)}/status", {"status": status}, "application/merge-patch+json")

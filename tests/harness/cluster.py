@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import signal
+import subprocess
 from pathlib import Path
 
 from harness import manifests, network, pki, tools
@@ -28,7 +29,7 @@ class Cluster:
         self.admin = pki.client("admin", _ADMINS, self.authority)
         self.token = secrets.token_hex(16)
         self.api = self.connect()
-        self._authority_file, _ = self.authority.write(folder / "authority")
+        self.authority_file, _ = self.authority.write(folder / "authority")
         self._etcd_url = f"http://127.0.0.1:{network.new_port()}"
         self._etcd: Process | None = None
         self._api_server: Process | None = None
@@ -44,7 +45,7 @@ class Cluster:
         """A further client, for another thread."""
         return Api(self.port, self.authority.certificate_pem, self.token)
 
-    def write_kubeconfig(self, path: Path, user: Object) -> Path:
+    def write_kubeconfig(self, path: Path, user: Object, namespace: str = "default") -> Path:
         cluster = {
             "server": f"https://127.0.0.1:{self.port}",
             "certificate-authority-data": manifests.encode(self.authority.certificate_pem),
@@ -54,7 +55,7 @@ class Cluster:
             "kind": "Config",
             "clusters": [{"name": "lab", "cluster": cluster}],
             "users": [{"name": "lab", "user": user}],
-            "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "lab"}}],
+            "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "lab", "namespace": namespace}}],
             "current-context": "lab",
         }
         path.write_text(json.dumps(content, indent=2))
@@ -67,6 +68,12 @@ class Cluster:
             "KUBECACHEDIR": str(self.folder / "kubectl-cache"),
             "PATH": f"{tools.kubernetes('kubectl').parent}:{os.environ['PATH']}",
         }
+
+    def kubectl(self, *arguments: object, stdin: str = "", check: bool = True) -> subprocess.CompletedProcess[str]:
+        command = [str(word) for word in (tools.kubernetes("kubectl"), *arguments)]
+        done = subprocess.run(command, input=stdin, env=self.environment(), capture_output=True, text=True)
+        assert not check or done.returncode == 0, done.stderr
+        return done
 
     def audit_log(self) -> list[Object]:
         """The requests of service accounts, oldest first."""
@@ -100,7 +107,7 @@ class Cluster:
             f"--secure-port={self.port}",
             f"--tls-cert-file={certificate}",
             f"--tls-private-key-file={key}",
-            f"--client-ca-file={self._authority_file}",
+            f"--client-ca-file={self.authority_file}",
             f"--token-auth-file={self.folder / 'tokens.csv'}",
             "--authorization-mode=RBAC",
             f"--audit-policy-file={self.folder / 'audit-policy.json'}",

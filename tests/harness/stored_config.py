@@ -1,7 +1,6 @@
 """A configuration that lives in the cluster."""
 
 import json
-import subprocess
 
 from harness import manifests, tools, wait
 from harness.api import Object, collection_path
@@ -13,8 +12,7 @@ _API_VERSIONS = {CONFIG_MAP: "v1", CUSTOM_RESOURCE: "tactile.dev/v1alpha1"}
 
 
 def install_definition(cluster: Cluster) -> None:
-    command = [tools.kubernetes("kubectl"), "apply", "--server-side", "-f", tools.ROOT / "deploy/crd.yaml"]
-    subprocess.run(list(map(str, command)), env=cluster.environment(), check=True, stdout=subprocess.DEVNULL)
+    cluster.kubectl("apply", "--server-side", "-f-", stdin=tools.output(tools.tactile(), "manifests"))
     path = collection_path(_API_VERSIONS[CUSTOM_RESOURCE], CUSTOM_RESOURCE)
     wait.until(lambda: cluster.api.request("GET", path), what=f"the kind {CUSTOM_RESOURCE}")
 
@@ -32,9 +30,11 @@ class StoredConfig:
         """What a ConfigMap holds for a spec."""
         return json.dumps(spec, indent=2)
 
+    def manifest(self, spec: Object) -> Object:
+        return self._object | ({"data": {"config": self.text(spec)}} if self.kind == CONFIG_MAP else {"spec": spec})
+
     def write(self, spec: Object) -> None:
-        content = {"data": {"config": self.text(spec)}} if self.kind == CONFIG_MAP else {"spec": spec}
-        self._api.apply(self._object | content)
+        self._api.apply(self.manifest(spec))
 
     def delete(self) -> None:
         self._api.delete(self._object)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 
 from harness import network, tools
 from harness.api import Object
@@ -56,8 +55,7 @@ class Controller(Program):
 
     def status(self, *options: str) -> str:
         """What `tactile status` prints."""
-        command = [str(tools.tactile()), "status", "--address", f"127.0.0.1:{self.debug_port}", *options]
-        return subprocess.check_output(command, text=True)
+        return tools.output(tools.tactile(), "status", "--address", f"127.0.0.1:{self.debug_port}", *options)
 
 
 class Tactile(Controller):

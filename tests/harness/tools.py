@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -17,6 +18,11 @@ def _require(path: Path, remedy: str) -> Path:
 
 def tactile() -> Path:
     return _require(Path(os.environ.get("TACTILE", ROOT / "build/tactile")).absolute(), "make build")
+
+
+def built(name: str) -> Path:
+    """Another program of the optimised build, by its path there."""
+    return _require(ROOT / "build/release" / name, "make e2e")
 
 
 def haproxy(series: str) -> Path:
@@ -35,3 +41,7 @@ def kubernetes(program: str) -> Path:
     return _require(
         installed if installed.exists() else Path(shutil.which(program) or program), "scripts/setup.sh test"
     )
+
+
+def output(*command: object) -> str:
+    return subprocess.check_output([str(word) for word in command], text=True)

@@ -8,13 +8,6 @@
 namespace tactile::cli {
 namespace {
 
-Result<config::Config, Errors> load_config(const std::string& file) {
-  if (file.empty()) return config::load("", "");
-  const auto text = read_file(file);
-  if (!text) return fail(Errors{text.error()});
-  return config::load(*text, file);
-}
-
 Result<haproxy::Version> choose_version(const std::string& binary) {
   if (!binary.empty()) return haproxy::Version::detect(binary);
   // One on PATH that is too old to run the output has no say in it.
@@ -31,6 +24,13 @@ Result<std::unique_ptr<pipeline::Pipeline>, Errors> create_pipeline(const config
 }
 
 }  // namespace
+
+Result<config::Config, Errors> load_config(const std::string& file) {
+  if (file.empty()) return config::load("", "");
+  const auto text = read_file(file);
+  if (!text) return fail(Errors{text.error()});
+  return config::load(*text, file);
+}
 
 Result<Rendering, Errors> render_manifests(const std::string& config_file,
                                            const std::vector<std::string>& paths,

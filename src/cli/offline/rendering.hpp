@@ -8,6 +8,9 @@
 
 namespace tactile::cli {
 
+/// With an empty `file`, the built-in default.
+Result<config::Config, Errors> load_config(const std::string& file);
+
 /// A pipeline that has rendered some manifests and passed phase 1, as it would have in a cluster.
 struct Rendering {
   std::unique_ptr<pipeline::Pipeline> pipeline;

@@ -6,6 +6,8 @@
 
 namespace tactile::controller {
 
+config::Parsed parse_with(const config::Source& source, const Overrides& overrides);
+
 /// Parses a configuration's text, with its defaults and libraries.
 class ConfigLoader : public Component {
  public:

@@ -13,16 +13,21 @@ constexpr const char* kJsonPath = "jsonpath";
 
 }  // namespace
 
+std::vector<Validator> validators(bool for_fleet) {
+  return {{kBasic, [for_fleet](const auto& config) { return config::check_settings(config, for_fleet); }},
+          {kTemplate, render::check_templates},
+          {kJsonPath, config::check_json_paths}};
+}
+
 std::vector<events::Bus::Subscription> start_validators(Context& context, bool for_fleet) {
-  const auto validator = [&](const char* name, std::function<Errors(const config::Config&)> check) {
-    return events::respond<ConfigValidationRequest>(context.bus(), context, name,
-                                                    [check = std::move(check)](const auto& request) {
-                                                      return ConfigValidationResponse{check(*request.config)};
-                                                    });
-  };
-  return {validator(kBasic,
-                    [for_fleet](const auto& config) { return config::check_settings(config, for_fleet); }),
-          validator(kTemplate, render::check_templates), validator(kJsonPath, config::check_json_paths)};
+  std::vector<events::Bus::Subscription> subscriptions;
+  for (const Validator& validator : validators(for_fleet)) {
+    subscriptions.push_back(events::respond<ConfigValidationRequest>(
+        context.bus(), context, validator.name, [validator](const auto& request) {
+          return ConfigValidationResponse{validator.check(*request.config)};
+        }));
+  }
+  return subscriptions;
 }
 
 ConfigValidator::ConfigValidator(Context& context, std::chrono::milliseconds timeout)

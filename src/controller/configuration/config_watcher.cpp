@@ -26,6 +26,13 @@ Result<std::optional<ConfigReference>> ConfigReference::parse(const std::string&
                          {text.substr(first + 1, last - first - 1), text.substr(last + 1)}};
 }
 
+Result<config::Source> ConfigReference::source_in(const Value& object) const {
+  if (!is_config_map()) return config::Source{name, to_json(object["spec"]), true};
+  const Value& text = object["data"]["config"];
+  if (!text.is_string()) return fail_at({name}, "the ConfigMap has no key 'config'");
+  return config::Source{name, std::string(text.as_string())};
+}
+
 ConfigWatcher::ConfigWatcher(Context& context, kube::Client& client, ConfigReference reference)
     : Component(context),
       reference_(std::move(reference)),
@@ -48,17 +55,13 @@ void ConfigWatcher::observe(const store::ChangeSet& changes) {
     return;
   }
   reported_missing_ = false;
-  if (revision_ && essence(revision_->object) == essence(object_)) return;
+  if (revision_ && essence(revision_->object) == essence(object_))
+    return bus().publish(ConfigResourceTouchedEvent{});
 
-  const Value& text = object_["data"]["config"];
-  const bool is_map = reference_.is_config_map();
-  const config::Source source{reference_.name,
-                              is_map ? std::string(text.as_string()) : to_json(object_["spec"]), !is_map};
-  revision_ = std::make_shared<const Revision>(Revision{source, object_});
-  if (is_map && !text.is_string()) {
-    return bus().publish(
-        ConfigInvalidEvent{revision_, {{"the ConfigMap has no key 'config'", {reference_.name}}}});
-  }
+  const auto source = reference_.source_in(object_);
+  revision_ =
+      std::make_shared<const Revision>(Revision{source.value_or(config::Source{reference_.name}), object_});
+  if (!source) return bus().publish(ConfigInvalidEvent{revision_, {source.error()}});
   bus().publish(ConfigResourceChangedEvent{revision_});
 }
 

@@ -14,6 +14,7 @@ struct ConfigReference {
   static Result<std::optional<ConfigReference>> parse(const std::string& text);
 
   [[nodiscard]] bool is_config_map() const { return resource.plural == "configmaps"; }
+  Result<config::Source> source_in(const Value& object) const;
 
   /// As it was written.
   std::string name;

@@ -27,6 +27,10 @@ VerdictWriter::VerdictWriter(Context& context, kube::Client& client, const Confi
     if (!std::exchange(elects_, true)) may_write_ = false;
     judge(event.data.revision, {});
   });
+  // A replica that was still starting may have written another verdict.
+  on<ConfigResourceTouchedEvent>([this](const auto& /*event*/) {
+    if (elects_ && errors_.empty()) write();
+  });
   on<LeadershipChangedEvent>([this](const auto& event) {
     may_write_ = event.data.leading;
     write();

@@ -1,7 +1,6 @@
 #include "controller/effects/owned_kind.hpp"
 
 #include "controller/effects/authority.hpp"
-#include "core/encoding.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "kube/fields.hpp"
@@ -10,19 +9,11 @@ namespace tactile::controller {
 namespace {
 
 constexpr std::string_view kOwnerLabel = "tactile.dev/owner";
-/// Shows after a restart that a field is no longer wanted.
-constexpr std::string_view kHashAnnotation = "tactile.dev/applied-hash";
 /// No watch tells when someone else's object is out of the way, or a missing namespace is there.
 constexpr auto kLookAgain = std::chrono::seconds(10);
 
 Value with_metadata(const Value& object, std::string_view field, Value value) {
   return object.with("metadata", object["metadata"].with(field, std::move(value)));
-}
-
-Value with_entry(const Value& object, std::string_view field, std::string_view key, Value value) {
-  const Value& entries = object["metadata"][field];
-  return with_metadata(object, field,
-                       (entries.is_map() ? entries : Value::map()).with(key, std::move(value)));
 }
 
 /// Without what changes while our fields stay as they are.
@@ -128,9 +119,8 @@ OwnedKind::Write OwnedKind::compare(const store::ObjectKey& key) {
   if (known == known_.end()) return look_up(key);
 
   const auto& [actual, asked, answered] = known->second;
-  const Value marked =
-      with_entry(with_entry(wanted->second, "labels", kOwnerLabel, options_.owner), "annotations",
-                 kHashAnnotation, sha256(to_json(wanted->second)).substr(0, 32));
+  const Value marked = kube::with_metadata_entry(kube::with_applied_hash(wanted->second), "labels",
+                                                 kOwnerLabel, options_.owner);
   if (kube::is_part_of(marked, actual) || (asked == marked && content_of(actual) == answered))
     return std::nullopt;
   return apply(key, marked, actual);
@@ -170,8 +160,7 @@ OwnedKind::Write OwnedKind::apply(const store::ObjectKey& key, const Value& want
       known_.erase(key);
       return compare_later(key, kRepairDelay);
     }
-    // The server's message may quote a value.
-    complain(key.to_string(), options_.kind == "Secret" ? fmt::format("HTTP {}", error.code) : error.message);
+    complain(key.to_string(), error.message);
     if (error.code == kube::kNotFound) compare_later(key, kLookAgain);
   };
   return {{{.verb = kube::Verb::apply,

@@ -33,6 +33,11 @@ struct ConfigResourceChangedEvent {
   SharedRevision revision;
 };
 
+/// It has changed, but not into a new version.
+struct ConfigResourceTouchedEvent {
+  static constexpr std::string_view kName = "ConfigResourceTouched";
+};
+
 struct ConfigResourceMissingEvent {
   static constexpr std::string_view kName = "ConfigResourceMissing";
   std::string name;
@@ -84,6 +89,12 @@ struct ConfigActivatedEvent {
   static constexpr std::string_view kName = "ConfigActivated";
   SharedRevision revision;
   SharedConfig config;
+};
+
+/// A pod serves its text, so it is one to fall back on.
+struct ConfigServedEvent {
+  static constexpr std::string_view kName = "ConfigServed";
+  SharedRevision revision;
 };
 
 /// A few of its events may still follow.

@@ -54,11 +54,15 @@ struct WriteAuthorityChangedEvent {
   static constexpr std::string_view kName = "WriteAuthorityChanged";
   /// Null when it may not.
   std::shared_ptr<const Tenure> tenure;
+  /// Whose text is served.
+  events::Scope generation = events::kEverywhere;
 };
 
 struct Pod {
   std::string name;
   std::string address;
+
+  [[nodiscard]] bool is_local() const { return address.empty(); }
   bool operator==(const Pod&) const = default;
 };
 
@@ -116,6 +120,16 @@ struct InstanceDeploymentFailedEvent {
   std::string reason;
   /// HAProxy refused the text, as opposed to being out of reach.
   bool refused = false;
+  /// The lines that it named.
+  haproxy::Refusals refusals;
+  /// The agent has seen a higher term.
+  bool fenced = false;
+};
+
+/// A running HAProxy refuses a line for which no object is to blame.
+struct DeploymentRefusedEvent {
+  static constexpr std::string_view kName = "DeploymentRefused";
+  Error error;
 };
 
 struct PodState {

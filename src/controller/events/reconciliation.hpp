@@ -81,6 +81,8 @@ struct Shipment {
   render::EffectChanges effects;
   /// When the oldest change in it arrived.
   std::chrono::steady_clock::time_point since;
+  /// With it, all that has been rendered has shipped.
+  bool settled = false;
 };
 
 /// It is deployed if its generation is the active one, or can become that.

@@ -61,6 +61,13 @@ struct HTTPResourceUpdatedEvent {
   render::UrlAnswer answer;
 };
 
+/// Its text has shipped.
+struct HTTPResourceAcceptedEvent {
+  static constexpr std::string_view kName = "HTTPResourceAccepted";
+  render::UrlRequest request;
+  Value body;
+};
+
 /// The cycle failed with the new content, so the last good one is back.
 struct HTTPResourceRejectedEvent {
   static constexpr std::string_view kName = "HTTPResourceRejected";

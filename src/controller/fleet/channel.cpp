@@ -79,7 +79,12 @@ Channel::Sent Channel::take_through(std::uint64_t sequence) {
 }
 
 void Channel::on_ack(const agent::Ack& ack) {
-  if (ack.outcome == Outcome::refused) return lose("the agent refused an update: " + ack.reason);
+  if (ack.outcome == Outcome::refused) {
+    const std::string reason = "the agent refused an update: " + ack.reason;
+    // Only a refusal for its term names the update.
+    on_failure({.pod = pod_.name, .reason = reason, .fenced = ack.term != 0}, take_through(UINT64_MAX));
+    return lose(reason);
+  }
   if (ack.term != shared_.feed.term() || ack.sequence > shared_.feed.sequence()) {
     return lose("the agent answered an update that it wasn't sent");
   }
@@ -91,7 +96,7 @@ void Channel::on_ack(const agent::Ack& ack) {
   } else if (ack.outcome != Outcome::failed) {
     on_served(ack, answered);
   } else {
-    on_failure(ack.reason, ack.bad_text, answered);
+    on_failure({pod_.name, ack.reason, ack.bad_text, ack.refusals}, answered);
     overdue_ = true;
     awaited_ = ack.sequence;
     // The same text would fare no better, and a refused reload can disturb traffic.
@@ -121,15 +126,16 @@ void Channel::on_served(const agent::Ack& ack, const Sent& answered) {
   await_latest();
 }
 
-void Channel::on_failure(const std::string& reason, bool refused, const Sent& answered) {
-  if (answered.stores_files) bus().publish(StorageSyncFailedEvent{pod_.name, reason}, answered.cycle);
+void Channel::on_failure(const InstanceDeploymentFailedEvent& failure, const Sent& answered) {
+  if (answered.stores_files) bus().publish(StorageSyncFailedEvent{pod_.name, failure.reason}, answered.cycle);
   // Retries that fail alike are no news.
-  if (std::exchange(error_, reason) == reason && !refused) return;
-  bus().publish(InstanceDeploymentFailedEvent{pod_.name, reason, refused}, answered.cycle);
+  if (std::exchange(error_, failure.reason) == failure.reason && !failure.refused && failure.refusals.empty())
+    return;
+  bus().publish(failure, answered.cycle);
 }
 
 void Channel::lose(const std::string& reason) {
-  on_failure(reason, false, take_through(UINT64_MAX));
+  on_failure({pod_.name, reason}, take_through(UINT64_MAX));
   link_.reset();
   open_ = false;
   needs_snapshot_ = true;

@@ -60,7 +60,7 @@ class Channel {
   void catch_up();
   void on_ack(const agent::Ack& ack);
   void on_served(const agent::Ack& ack, const Sent& answered);
-  void on_failure(const std::string& reason, bool refused, const Sent& answered);
+  void on_failure(const InstanceDeploymentFailedEvent& failure, const Sent& answered);
   void lose(const std::string& reason);
   /// As one.
   Sent take_through(std::uint64_t sequence);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "controller/events/configuration.hpp"
+
 namespace tactile::controller {
 
 Deployer::Deployer(Context& context, Dial dial, Channel::Limits limits)
@@ -13,6 +15,15 @@ Deployer::Deployer(Context& context, Dial dial, Channel::Limits limits)
   on<HAProxyPodsDiscoveredEvent>([this](const auto& event) {
     pods_ = event.data.pods;
     match_channels();
+  });
+  // The text that comes with another selector is not for the pods of this one.
+  on<ConfigActivatedEvent>([this](const auto& event) {
+    const std::string& selector = event.data.config->fleet.pod_selector;
+    const std::optional<std::string> before = std::exchange(selector_, selector);
+    const bool is_local = pods_ && std::ranges::any_of(*pods_, &Pod::is_local);
+    if (!before || *before == selector || is_local) return;
+    pods_.reset();
+    channels_.clear();
   });
   on<CredentialsUpdatedEvent>([this](const auto& /*event*/) {
     for (auto& [name, channel] : channels_) channel.redial();
@@ -81,6 +92,7 @@ void Deployer::complete() {
     }
     completed.cycles.push_back(pending.cycle);
     completed_ = pending.sequence;
+    completed_generation_ = pending.generation;
   }
   if (pending_.empty()) {
     deadline_.cancel();
@@ -98,7 +110,8 @@ void Deployer::complete() {
 
 void Deployer::publish_authority() {
   const auto authority = completed_ > 0 && served_ >= completed_ ? shared_.feed.tenure() : nullptr;
-  if (std::exchange(authority_, authority) != authority) bus().publish(WriteAuthorityChangedEvent{authority});
+  if (std::exchange(authority_, authority) != authority)
+    bus().publish(WriteAuthorityChangedEvent{authority, completed_generation_});
 }
 
 }  // namespace tactile::controller

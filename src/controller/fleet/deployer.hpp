@@ -42,6 +42,7 @@ class Deployer : public Component {
   [[nodiscard]] bool leading() const { return shared_.feed.tenure() != nullptr; }
 
   Channel::Shared shared_;
+  std::optional<std::string> selector_;
   /// None until they have been listed.
   std::optional<std::vector<Pod>> pods_;
   /// By the pod's name. A follower has none.
@@ -52,6 +53,7 @@ class Deployer : public Component {
   /// The last update whose effects were published, and the last that any pod has served in this term.
   std::uint64_t completed_ = 0;
   std::uint64_t served_ = 0;
+  Scope completed_generation_ = events::kEverywhere;
   std::shared_ptr<const Tenure> authority_;
   std::vector<PodState> states_;
 };

@@ -26,11 +26,10 @@ void Discovery::update(const store::ChangeSet& changes) {
   for (const auto& [name, candidate] : candidates_) {
     if (holders.at(candidate.address) == &candidate) pods.push_back({name, candidate.address});
   }
-  announce(pods);
+  if (changes.complete || announced_ != pods) announce(pods);
 }
 
 void Discovery::announce(const std::vector<Pod>& pods) {
-  if (announced_ == pods) return;
   const std::vector<Pod> before = std::exchange(announced_, pods).value_or(std::vector<Pod>());
   const events::CorrelationId id = bus_.new_correlation();
   for (const Pod& pod : before) {

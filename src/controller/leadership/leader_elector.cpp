@@ -10,14 +10,32 @@ kube::LeaseTiming timing_of(const config::LeaderElection& settings) {
 }  // namespace
 
 LeaderElector::LeaderElector(Context& context, kube::Access access, std::string identity, bool alone)
-    : Component(context), access_(std::move(access)), identity_(std::move(identity)), alone_(alone) {
-  on(&LeaderElector::follow);
+    : Component(context),
+      access_(std::move(access)),
+      identity_(std::move(identity)),
+      alone_(alone),
+      comeback_(context.loop()) {
+  on<ConfigActivatedEvent>([this](const auto& event) {
+    wanted_ =
+        alone_ ? config::LeaderElection{.enabled = false} : event.data.config->controller.leader_election;
+    follow();
+  });
+  on<CredentialsUpdatedEvent>([this](const auto& /*event*/) {
+    if (!std::exchange(has_credentials_, true)) follow();
+  });
+  // With no election, a second replica that came and went would otherwise lock this one out for good.
+  on<InstanceDeploymentFailedEvent>([this](const auto& event) {
+    if (!event.data.fenced) return;
+    comeback_.start(settings_->retry_period, [this] {
+      if (!retired_ && !settings_->enabled) stand();
+    });
+  });
 }
 
-void LeaderElector::follow(const Event<ConfigActivatedEvent>& event) {
-  if (retired_) return;
-  config::LeaderElection wanted = event.data.config->controller.leader_election;
-  if (alone_) wanted = {.enabled = false};
+void LeaderElector::follow() {
+  // Without credentials, it would keep the lease from a replica that can deploy.
+  if (retired_ || !wanted_ || !(alone_ || has_credentials_)) return;
+  const config::LeaderElection& wanted = *wanted_;
   const auto earlier = std::exchange(settings_, wanted);
   if (!earlier || earlier->enabled != wanted.enabled || earlier->lease_name != wanted.lease_name) {
     leave_then([this] { stand(); });

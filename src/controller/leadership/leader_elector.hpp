@@ -8,7 +8,7 @@
 
 namespace tactile::controller {
 
-/// Stands for election once this replica has text to deploy, and publishes who leads.
+/// Stands for election once this replica has text to deploy and credentials, and publishes who leads.
 class LeaderElector : public Component {
  public:
   /// With `alone`, as for `--local`, there is nobody to compete with.
@@ -18,7 +18,7 @@ class LeaderElector : public Component {
   void resign(net::Task done);
 
  private:
-  void follow(const Event<ConfigActivatedEvent>& event);
+  void follow();
   void leave_then(net::Task next);
   void stand();
   void announce(const kube::Lead& lead);
@@ -26,6 +26,10 @@ class LeaderElector : public Component {
   kube::Access access_;
   std::string identity_;
   bool alone_;
+  net::Timer comeback_;
+  bool has_credentials_ = false;
+  /// Of the active configuration, and those that it stands by.
+  std::optional<config::LeaderElection> wanted_;
   std::optional<config::LeaderElection> settings_;
   std::unique_ptr<kube::Election> election_;
   /// What to do once `election_` has resigned; empty unless it is resigning.

@@ -1,38 +1,15 @@
 #include "controller/operations/metrics.hpp"
 
-#include <prometheus/counter.h>
-#include <prometheus/gauge.h>
-#include <prometheus/histogram.h>
-#include <prometheus/registry.h>
-#include <prometheus/text_serializer.h>
-
 #include <algorithm>
 #include <set>
 
 #include "core/pem.hpp"
+#include "kube/metrics.hpp"
 
 namespace tactile::controller {
 namespace {
 
-using prometheus::Counter;
-using prometheus::Family;
-using prometheus::Histogram;
-using prometheus::Registry;
-
-const Histogram::BucketBoundaries kSeconds = {
-    0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30};
-
-double seconds(auto duration) { return std::chrono::duration<double>(duration).count(); }
-
-Family<Counter>& counters(Registry& registry, const char* name, const char* help) {
-  return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
-}
-Family<prometheus::Gauge>& gauges(Registry& registry, const char* name, const char* help) {
-  return prometheus::BuildGauge().Name(name).Help(help).Register(registry);
-}
-Family<Histogram>& histograms(Registry& registry, const char* name, const char* help) {
-  return prometheus::BuildHistogram().Name(name).Help(help).Register(registry);
-}
+using namespace kube::metrics;
 
 void add_standing(Registry& registry, const Standing& standing) {
   const auto set = [&](const char* name, const char* help, auto value) {
@@ -148,7 +125,7 @@ void Metrics::observe(const Cycle& deployed) {
   state_->propagation.Observe(seconds(*deployed.total));
 }
 
-std::string Metrics::scrape(const Standing& standing, const FileSet& shipped) {
+net::HttpServer::Response Metrics::scrape(const Standing& standing, const FileSet& shipped) {
   for (const std::string& path : std::exchange(state_->unread, {})) {
     if (const auto expiry = certificate_expiry(shipped.text(path))) state_->expiries[path] = *expiry;
   }
@@ -162,8 +139,7 @@ std::string Metrics::scrape(const Standing& standing, const FileSet& shipped) {
   for (const auto& [path, expiry] : state_->expiries) {
     expiries.Add({{"file", path}}).Set(seconds(expiry.time_since_epoch()));
   }
-  const prometheus::TextSerializer serializer;
-  return serializer.Serialize(state_->registry.Collect()) + serializer.Serialize(present.Collect());
+  return {200, to_text(state_->registry) + to_text(present), kContentType};
 }
 
 }  // namespace tactile::controller

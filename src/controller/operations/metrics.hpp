@@ -6,6 +6,7 @@
 #include "controller/component.hpp"
 #include "controller/operations/cycle_history.hpp"
 #include "controller/operations/overview.hpp"
+#include "net/http_server.hpp"
 
 namespace tactile::controller {
 
@@ -16,8 +17,8 @@ class Metrics : public Component {
   ~Metrics();
 
   void observe(const Cycle& deployed);
-  /// In the text format. Gauges are worked out now, so that they cost a change nothing.
-  std::string scrape(const Standing& standing, const FileSet& shipped);
+  /// Gauges are worked out now, so that they cost a change nothing.
+  net::HttpServer::Response scrape(const Standing& standing, const FileSet& shipped);
 
  private:
   struct State;

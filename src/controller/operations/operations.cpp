@@ -87,8 +87,7 @@ class Operations::Parts : public Component {
 
   HttpServer::Response answer_scrape(const std::string& path) {
     if (path != "/metrics") return {404, "not found\n"};
-    return {200, metrics_.scrape(overview_.standing(), *options_.shipped),
-            "text/plain; version=0.0.4; charset=utf-8"};
+    return metrics_.scrape(overview_.standing(), *options_.shipped);
   }
 
   [[nodiscard]] HttpServer::Response answer_debug(const std::string& path) const {

@@ -19,10 +19,17 @@ Executor::Executor(Context& context, pipeline::Pipeline& pipeline)
   on<ValidationFailedEvent>(
       [this](const auto& event) { give_up(event.data.phase, event.data.error, event.correlation); });
   on<InstanceDeploymentFailedEvent>([this](const auto& event) {
-    if (!event.data.refused || latest_cycle_ == 0) return;
-    pipeline_.rollout().doubt();
+    if (latest_cycle_ == 0) return;
+    const auto isolated = pipeline_.refused(event.data.refusals);
+    if (!isolated) {
+      bus().publish(DeploymentRefusedEvent{isolated.error().within("pod {}", event.data.pod)},
+                    event.correlation);
+    }
+    if (!isolated.value_or(false) && event.data.refused) pipeline_.rollout().doubt();
     advance();
   });
+  // A trial may leave demands behind.
+  on<AdmissionDecidedEvent>([this](const auto& /*event*/) { advance(); });
 }
 
 void Executor::complete(const Event<ValidationCompletedEvent>& event) {
@@ -49,9 +56,13 @@ void Executor::advance() {
   if (!started_ && rollout.settled()) {
     shipment.effects = pipeline_.take_effects();
     shipment.since = std::exchange(held_since_, std::nullopt).value_or(latest_since_);
-    pipeline_.end_trials();
+    shipment.settled = true;
+    for (auto& [request, body] : pipeline_.end_trials()) {
+      bus().publish(HTTPResourceAcceptedEvent{std::move(request), std::move(body)}, latest_cycle_);
+    }
   }
-  if (shipment.files || !shipment.effects.empty()) {
+  if (shipment.files || !shipment.effects.empty() || (shipment.settled && owes_settled_)) {
+    owes_settled_ = !shipment.settled;
     bus().publish(ShipmentReadyEvent{std::make_shared<const Shipment>(std::move(shipment))}, latest_cycle_);
   }
   if (step.check) bus().publish(ValidationStartedEvent{std::move(step.check)}, latest_cycle_);

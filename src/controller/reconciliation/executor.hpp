@@ -28,6 +28,8 @@ class Executor : public Component {
   /// When the latest cycle's changes arrived, and the oldest ones that have yet to ship.
   net::Clock::time_point latest_since_;
   std::optional<net::Clock::time_point> held_since_;
+  /// The last shipment left text behind.
+  bool owes_settled_ = false;
 };
 
 }  // namespace tactile::controller

@@ -1,5 +1,6 @@
 #include "controller/resources/http_store.hpp"
 
+#include "controller/events/configuration.hpp"
 #include "core/encoding.hpp"
 #include "core/json.hpp"
 
@@ -8,6 +9,8 @@ namespace {
 
 constexpr std::chrono::milliseconds kFirstRetry{500};
 constexpr std::chrono::milliseconds kLongestRetry{30'000};
+/// How long a start waits for a URL that has a default.
+constexpr std::chrono::seconds kPatience{1};
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 /// Without the line end that `echo` and editors add.
@@ -26,26 +29,55 @@ std::string authorization_in(const Value& data) {
 }  // namespace
 
 HTTPStore::Source::Source(net::EventLoop& loop, std::chrono::milliseconds interval)
-    : timer(loop), retries(std::min(kFirstRetry, interval), std::min(kLongestRetry, interval)) {}
+    : timer(loop),
+      retries(std::min(kFirstRetry, interval), std::min(kLongestRetry, interval)),
+      retrials(std::min(2 * kFirstRetry, interval), interval),
+      patience(loop) {}
 
-HTTPStore::HTTPStore(Context& context, kube::Client& client, const config::Config& config, std::string ns)
-    : Component(context), client_(client), ns_(std::move(ns)) {
+HTTPStore::HTTPStore(Context& context, kube::Client& client, const config::Config& config, std::string ns,
+                     UrlMemory inherited)
+    : Component(context), client_(client), ns_(std::move(ns)), inherited_(std::move(inherited)) {
   for (const std::string& written : config.allowed_origins) {
     if (const auto origin = net::origin_of(written)) allowed_origins_.insert(*origin);
   }
   on(&HTTPStore::follow);
-  // Something else may have been to blame, so the same content gets another trial at the next refresh.
+  on<ConfigActivatedEvent>([this](const auto& /*event*/) { inherited_ = {}; });
+  on<HTTPResourceAcceptedEvent>([this](const auto& event) {
+    const auto found = sources_.find(event.data.request);
+    if (found == sources_.end()) return;
+    found->second.retrials.reset();
+    memory_.keep(event.data.request, event.data.body);
+  });
+  // Something else may have been to blame, so the same content gets another trial.
   on<HTTPResourceRejectedEvent>([this](const auto& event) {
     const auto found = sources_.find(event.data.request);
-    if (found != sources_.end()) found->second.etag = found->second.digest = "";
+    if (found == sources_.end()) return;
+    Source& source = found->second;
+    source.etag = source.digest = "";
+    source.timer.start(source.retrials.next(), [this, &entry = *found] { refresh(entry); });
   });
 }
 
 void HTTPStore::follow(const Event<DemandsChangedEvent>& event) {
   for (const auto& [request, wanted] : event.data.demands.urls) {
     sources_.erase(request);
-    if (wanted) refresh(*sources_.try_emplace(request, context().loop(), request.interval).first);
+    memory_.forget(request);
+    if (wanted) start(*sources_.try_emplace(request, context().loop(), request.interval).first);
   }
+}
+
+void HTTPStore::start(Entry& entry) {
+  auto& [request, source] = entry;
+  if (const Value body = inherited_.find(request); !body.is_undefined()) {
+    source.digest = sha256(body.as_string());
+    bus().publish(HTTPResourceUpdatedEvent{request, {.body = body}});
+    // Only once it has shipped is it the content to go back to.
+    return source.timer.start(std::min<net::Clock::duration>(request.interval, kLongestRetry),
+                              [this, &entry] { refresh(entry); });
+  }
+  source.patience.start(
+      kPatience, [this, &entry] { bus().publish(HTTPResourceUpdatedEvent{entry.first, {.late = true}}); });
+  refresh(entry);
 }
 
 void HTTPStore::refresh(Entry& entry) {
@@ -80,6 +112,7 @@ void HTTPStore::download(Entry& entry, const Value& secret_data) {
 
 void HTTPStore::succeed(Entry& entry, const net::HttpResponse& response) {
   auto& [request, source] = entry;
+  source.patience.cancel();
   source.error.clear();
   source.retries.reset();
   source.timer.start(request.interval, [this, &entry] { refresh(entry); });
@@ -94,6 +127,7 @@ void HTTPStore::succeed(Entry& entry, const net::HttpResponse& response) {
 
 void HTTPStore::report(Entry& entry, const net::Download::Failure& failure) {
   auto& [request, source] = entry;
+  source.patience.cancel();
   source.timer.start(failure.forbidden ? request.interval : source.retries.next(),
                      [this, &entry] { refresh(entry); });
   if (std::exchange(source.error, failure.message) == failure.message) return;

@@ -8,6 +8,7 @@
 #include "config/config.hpp"
 #include "controller/component.hpp"
 #include "controller/events/resources.hpp"
+#include "controller/resources/url_memory.hpp"
 #include "kube/backoff.hpp"
 #include "kube/client.hpp"
 #include "net/download.hpp"
@@ -18,7 +19,10 @@ namespace tactile::controller {
 class HTTPStore : public Component {
  public:
   /// The Secrets that `auth` names are in `ns`.
-  HTTPStore(Context& context, kube::Client& client, const config::Config& config, std::string ns);
+  HTTPStore(Context& context, kube::Client& client, const config::Config& config, std::string ns,
+            UrlMemory inherited);
+
+  [[nodiscard]] const UrlMemory& memory() const { return memory_; }
 
  private:
   struct Source {
@@ -26,6 +30,9 @@ class HTTPStore : public Component {
 
     net::Timer timer;
     kube::Backoff retries;
+    /// For content that is fetched and then refused.
+    kube::Backoff retrials;
+    net::Timer patience;
     kube::Client::Handle secret;
     std::optional<net::Download> download;
     /// Of the content last published.
@@ -37,6 +44,7 @@ class HTTPStore : public Component {
   using Entry = std::pair<const render::UrlRequest, Source>;
 
   void follow(const Event<DemandsChangedEvent>& event);
+  void start(Entry& entry);
   void refresh(Entry& entry);
   void download(Entry& entry, const Value& secret_data);
   void succeed(Entry& entry, const net::HttpResponse& response);
@@ -45,6 +53,8 @@ class HTTPStore : public Component {
   kube::Client& client_;
   std::string ns_;
   std::set<std::string> allowed_origins_;
+  UrlMemory inherited_;
+  UrlMemory memory_;
   std::map<render::UrlRequest, Source> sources_;
 };
 

@@ -13,9 +13,13 @@ struct InputStage::Parts {
 };
 
 InputStage::InputStage(Context& context, kube::Client& client, const SharedConfig& config,
-                       const std::string& ns)
-    : parts_(new Parts{{context, *config}, {context, client, *config}, {context, client, *config, ns}}) {}
+                       const std::string& ns, UrlMemory inherited)
+    : parts_(new Parts{{context, *config},
+                       {context, client, *config},
+                       {context, client, *config, ns, std::move(inherited)}}) {}
 
 InputStage::~InputStage() = default;
+
+const UrlMemory& InputStage::urls() const { return parts_->urls.memory(); }
 
 }  // namespace tactile::controller

@@ -4,6 +4,7 @@
 
 #include "controller/component.hpp"
 #include "controller/events/configuration.hpp"
+#include "controller/resources/url_memory.hpp"
 #include "kube/client.hpp"
 
 namespace tactile::controller {
@@ -12,8 +13,11 @@ namespace tactile::controller {
 class InputStage {
  public:
   /// `ns` is the controller's namespace.
-  InputStage(Context& context, kube::Client& client, const SharedConfig& config, const std::string& ns);
+  InputStage(Context& context, kube::Client& client, const SharedConfig& config, const std::string& ns,
+             UrlMemory inherited);
   ~InputStage();
+
+  [[nodiscard]] const UrlMemory& urls() const;
 
  private:
   struct Parts;

@@ -20,7 +20,7 @@ FolderKeeper::FolderKeeper(Context& context, std::filesystem::path folder)
   state_ = *state;
   bus().publish(state_);
 
-  on<ConfigActivatedEvent>([this](const auto& event) {
+  on<ConfigServedEvent>([this](const auto& event) {
     state_.last_valid = event.data.revision->source;
     for (const auto& [name, text] : encode_state(state_)) {
       const auto written = write_file(folder_ / name, text, /*secret=*/true);

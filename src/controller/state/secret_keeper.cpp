@@ -22,7 +22,7 @@ SecretKeeper::SecretKeeper(Context& context, kube::Client& client, const std::st
             bus().publish(ResourceWatchFailedEvent{"the Secret " + key_.to_string(), error.message,
                                                    error.code == kube::kGone});
           }) {
-  on<ConfigActivatedEvent>([this](const auto& event) {
+  on<ConfigServedEvent>([this](const auto& event) {
     state_->last_valid = event.data.revision->source;
     save();
   });

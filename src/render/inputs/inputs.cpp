@@ -168,6 +168,17 @@ const Value& Inputs::object(Origin origin) const {
   return found == nullptr || found->resource == nullptr ? kMissing : found->resource->store.get(found->key);
 }
 
+const Value& Inputs::latest(Origin origin) const {
+  const auto held = latest_versions_.find(origin);
+  return held == latest_versions_.end() ? object(origin) : held->second;
+}
+
+Origin Inputs::origin_of(const ObjectRef& ref) const {
+  const auto& origins = resources_.at(ref.resource).origins;
+  const auto found = origins.find(ref.key);
+  return found == origins.end() ? kAuthor : found->second;
+}
+
 bool Inputs::older(Origin a, Origin b) const {
   const auto age = [&](Origin origin) {
     return std::pair(object(origin)["metadata"]["creationTimestamp"].as_string(),
@@ -221,6 +232,7 @@ void Inputs::release(Origin origin) {
 }
 
 void Inputs::commit() {
+  has_committed_ = true;
   for (const auto& [origin, version] : std::exchange(committed_versions_, {})) {
     if (!object(origin).is_undefined() || latest_versions_.contains(origin)) continue;
     const auto gone = sources_.extract(origin);

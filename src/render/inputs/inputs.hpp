@@ -64,6 +64,10 @@ class Inputs {
   [[nodiscard]] const Source* source(Origin origin) const;
   /// As templates see it. Undefined if it is gone, or isn't an object.
   [[nodiscard]] const Value& object(Origin origin) const;
+  /// The same, or the version that is held back.
+  [[nodiscard]] const Value& latest(Origin origin) const;
+  /// The author's if there is no such object.
+  [[nodiscard]] Origin origin_of(const ObjectRef& ref) const;
   /// Whether `a` was created before `b`. Names settle a tie, and the author is oldest.
   [[nodiscard]] bool older(Origin a, Origin b) const;
 
@@ -80,6 +84,7 @@ class Inputs {
   std::set<Origin> take_news() { return std::exchange(news_, {}); }
   /// After a render that succeeded: forgets old versions and deleted objects.
   void commit();
+  [[nodiscard]] bool has_committed() const { return has_committed_; }
 
  private:
   struct Url {
@@ -102,6 +107,7 @@ class Inputs {
   /// Of the objects that are held.
   std::map<Origin, Value> latest_versions_;
   std::map<Origin, Error> rejections_;
+  bool has_committed_ = false;
   std::set<Origin> news_;
   Registry verdicts_;
   std::map<UrlRequest, Url> urls_;

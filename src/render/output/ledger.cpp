@@ -141,6 +141,11 @@ FileDelta Ledger::take_files() {
   return delta;
 }
 
+Effects Ledger::reported(Origin object) const {
+  const auto target = targets_.find(object);
+  return target == targets_.end() ? Effects() : target->second.reported;
+}
+
 EffectChanges Ledger::take_effects() {
   changed_targets_.merge(inputs_.take_news());
   EffectChanges changes;

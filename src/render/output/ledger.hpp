@@ -45,6 +45,8 @@ class Ledger {
   /// What changed since the last call. There must be no clash.
   [[nodiscard]] FileDelta take_files();
   [[nodiscard]] EffectChanges take_effects();
+  /// What the calls of `take_effects` add up to, for one object.
+  [[nodiscard]] Effects reported(Origin object) const;
 
  private:
   /// A file or an applied object.

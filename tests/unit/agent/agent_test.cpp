@@ -124,6 +124,13 @@ TEST_P(AgentTest, RepairsEachKindOfDrift) {
   EXPECT_TRUE(eventually([&] { return on_disk("maps/deny") == "10.0.0.1\n"; }));
 }
 
+TEST_P(AgentTest, CountsTheEntriesOfAListThatItCannotRead) {
+  proxy_.options.drift_interval = 1ms;
+  proxy_.snapshot(site() + edit("maps/routes.map", {{"long", "/long " + std::string(16'370, 'v') + "\n"}}));
+  ASSERT_EQ(proxy_.ask("del map maps/routes.map /web/"), "");
+  EXPECT_THAT(proxy_.next_ack(), Is(Outcome::reloaded, "routes.map has lost entries"));
+}
+
 TEST_P(AgentTest, LeavesAMapThatARuleEdits) {
   proxy_.options.drift_interval = 1ms;
   proxy_.snapshot(site() + whole("maps/seen", "") +
@@ -206,7 +213,7 @@ TEST_P(AgentTest, RepairsAReloadMadeBehindItsBack) {
   proxy_.snapshot(site());
   ASSERT_TRUE(eventually([&] { return fs::exists(proxy_.path("state/agent.seal")); }));
   proxy_.delta(route("/a"));
-  ASSERT_EQ(haproxy::reload(proxy_.options.directory).value(), "");
+  ASSERT_THAT(haproxy::reload(proxy_.options.directory).value(), ::testing::IsEmpty());
   EXPECT_THAT(proxy_.next_ack(), Is(Outcome::reloaded));
   EXPECT_THAT(routes(), HasSubstr("/a web"));
 }

@@ -61,7 +61,12 @@ std::set<std::string> behaviour(const Harness& proxy, const World& world, bool s
   for (const char* host : {"a.test", "b.test", "c.test", "other.test", "elsewhere"}) {
     facts.insert(fmt::format("{} gets {}", host, served_certificate(proxy, host)));
   }
-  const std::string stored = ask("show ssl cert");
+  std::string stored;
+  // They are locked while the agent reads them.
+  eventually([&] {
+    stored = ask("show ssl cert");
+    return !haproxy::contains(stored, "locked");
+  });
   for (const std::string_view name : split(stored, "\n")) facts.emplace(name);
   return facts;
 }

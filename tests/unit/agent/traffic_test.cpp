@@ -177,7 +177,7 @@ TEST_P(Traffic, AnAddressInUseIsTriedOnlyOnce) {
 TEST_P(Traffic, TheFirstStartIsRetriedUntilItsPortIsFree) {
   std::optional<Listener> taken(std::in_place);
   port_ = taken->port;
-  EXPECT_THAT(proxy_.snapshot(site(taken->address())), Is(Outcome::failed, "exited as it started"));
+  EXPECT_THAT(proxy_.snapshot(site(taken->address())), Is(Outcome::failed, "cannot bind"));
   EXPECT_FALSE(proxy_.agent->in_step());
   taken.reset();
   EXPECT_THAT(proxy_.next_ack(), Is(Outcome::started));

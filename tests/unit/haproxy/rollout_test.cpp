@@ -28,12 +28,11 @@ struct Driver {
     return faults;
   }
 
-  Faults answer(const Result<Faults>& verdict = Faults()) {
+  void answer(const Result<Faults>& verdict = Faults()) {
     const Rollout::CheckJob job = checks.at(0);
     checks.erase(checks.begin());
-    Faults faults = rollout.checked(job, verdict);
+    rollout.checked(job, verdict);
     step();
-    return faults;
   }
 
   void pass(std::chrono::milliseconds time) {
@@ -156,14 +155,14 @@ TEST(Rollout, WaitsForNewTextAfterAFailedCheck) {
   driver.stage(backend("a") + backend("b"));
   const Fault a{{"haproxy.cfg", "xa"}, "bad"};
   const Fault b{{"haproxy.cfg", "xb"}, "bad"};
-  EXPECT_THAT(driver.answer(Faults{a}), ElementsAre(a));
+  driver.answer(Faults{a});
   driver.stage(backend("a"));
   driver.pass(1h);
   EXPECT_THAT(driver.checks, IsEmpty());
 
   driver.stage(config({{"xa", ""}}));
   driver.stage(config({{"xb", "backend mended from base\n"}}));
-  EXPECT_THAT(driver.answer(Faults{b}), IsEmpty());
+  driver.answer(Faults{b});
   driver.pass(500ms);
   driver.answer(fail("no verdict"));
   EXPECT_THAT(driver.reloads, IsEmpty());
@@ -177,7 +176,7 @@ TEST(Rollout, StopsWhenTheCheckBehindFails) {
   driver.start();
   driver.stage(server("s"));
   driver.pass(1min);
-  EXPECT_EQ(driver.answer(Faults{{{"haproxy.cfg", "webs"}, "bad"}}).size(), 1);
+  driver.answer(Faults{{{"haproxy.cfg", "webs"}, "bad"}});
   driver.stage(edit("maps/routes.map", {{"x", "/x web\n"}}));
   EXPECT_THAT(driver.agent.files().text("maps/routes.map"), Not(HasSubstr("/x")));
   driver.answer();

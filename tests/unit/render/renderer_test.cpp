@@ -207,6 +207,9 @@ TEST(Pending, AColdStartWaitsUnlessThereIsADefault) {
   EXPECT_TRUE(f.last.waiting);
   EXPECT_THAT(f.renderer->take_demands().urls, ElementsAre(::testing::Pair(UrlRequest{"http://a"}, true)));
   f.renderer->provide({"http://a"}, {"A"});
+  f.render();
+  EXPECT_TRUE(f.last.waiting);
+  f.renderer->provide({"http://b"}, {.late = true});
   EXPECT_EQ(f.render(), "A none");
   f.renderer->provide({"http://b"}, {"B b"});
   EXPECT_THAT(f.render(), HasSubstr("URL http://b: can't print"));

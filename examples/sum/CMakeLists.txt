@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(sum-controller LANGUAGES CXX)
+
+set(TACTILE_GIT "" CACHE STRING "Build Tactile from this repository, in place of an installed one")
+set(TACTILE_TAG HEAD CACHE STRING "Its tag or commit")
+if(TACTILE_GIT)
+  include(FetchContent)
+  FetchContent_Declare(tactile GIT_REPOSITORY ${TACTILE_GIT} GIT_TAG ${TACTILE_TAG})
+  FetchContent_MakeAvailable(tactile)
+elseif(NOT TARGET tactile::kube)
+  find_package(tactile REQUIRED)
+endif()
+
+add_executable(sum-controller main.cpp)
+target_link_libraries(sum-controller PRIVATE tactile::kube)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <iostream>
+
+#include "core/result.hpp"
+
+namespace tactile::cli {
+
+/// Returns the exit status.
+inline int report(const Errors& errors) {
+  for (const Error& error : errors) std::cerr << "error: " << error.to_string() << '\n';
+  return 1;
+}
+
+inline Result<> print(std::string_view text) {
+  if (std::cout << text << std::flush) return {};
+  return fail("cannot write to standard output");
+}
+
+}  // namespace tactile::cli

@@ -1,0 +1,63 @@
+#include "controller/admission/config_trial.hpp"
+
+#include <malloc.h>
+
+#include "config/checks.hpp"
+#include "controller/configuration/config_loader.hpp"
+#include "controller/configuration/config_validator.hpp"
+#include "core/pem.hpp"
+
+namespace tactile::controller {
+
+void ConfigTrials::run(config::Source source, net::Clock::time_point deadline,
+                       std::function<void(const Outcome&)> on_done) {
+  thread_.loop().post([this, source = std::move(source), deadline, on_done = std::move(on_done)] {
+    on_done(judge(source, deadline));
+    ::malloc_trim(0);
+  });
+}
+
+ConfigTrials::Outcome ConfigTrials::judge(const config::Source& source,
+                                          net::Clock::time_point deadline) const {
+  if (net::Clock::now() >= deadline) return {.undecided = true};
+  auto [config, errors] = parse_with(source, options_.overrides);
+  for (const Validator& validator : validators(options_.for_fleet)) {
+    std::ranges::move(validator.check(config), std::back_inserter(errors));
+  }
+  if (!errors.empty()) return {.invalid = config::in_order(std::move(errors))};
+  return rehearse(std::make_shared<const config::Config>(std::move(config)), deadline);
+}
+
+ConfigTrials::Outcome ConfigTrials::rehearse(const SharedConfig& config,
+                                             net::Clock::time_point deadline) const {
+  net::EventLoop loop;
+  Context context(events::Bus(), loop);
+  kube::Client client(loop, options_.cluster);
+  std::optional<Outcome> outcome;
+  const auto end = [&](Outcome reached) {
+    if (!outcome) outcome = std::move(reached);
+    loop.stop();
+  };
+  events::Bus& bus = context.bus();
+  const std::vector<events::Bus::Subscription> subscriptions = {
+      bus.subscribe<ShipmentReadyEvent>(context, [&](const auto& /*event*/) { end({}); }),
+      bus.subscribe<ReconciliationFailedEvent>(
+          context, [&](const auto& event) { end({.failure = event.data.error}); }),
+      // A kind or a right that is missing now may be there soon, and the controller would wait for it.
+      bus.subscribe<ResourceWatchFailedEvent>(context, [&](const auto& event) {
+        if (!event.data.routine) end({.undecided = true});
+      })};
+  net::Timer patience(loop);
+  patience.start(deadline - net::Clock::now(), [&] { end({.undecided = true}); });
+  bus.start();
+
+  auto generation =
+      Generation::start({context, client, options_.cluster.ns, options_.haproxy, options_.haproxy_version},
+                        config, generate_self_signed("trial").value_or(""));
+  if (!generation) return {.invalid = generation.error()};
+  loop.run();
+  (*generation)->detach();
+  return *outcome;
+}
+
+}  // namespace tactile::controller

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/config.hpp"
+#include "controller/admission/paths.hpp"
+#include "kube/manifests.hpp"
+
+/// What a cluster needs to hold for a controller to run. `key` names the configuration and the service
+/// account.
+namespace tactile::controller {
+
+/// Of HAProxyTemplateConfig.
+Value config_definition();
+
+/// All but the rights to what templates `apply`.
+std::vector<kube::Right> rights_for(const config::Config& config, const store::ObjectKey& key);
+
+std::vector<kube::Webhook> webhooks_for(const config::Config& config, const store::ObjectKey& key,
+                                        const WebhookPaths& paths);
+
+}  // namespace tactile::controller
