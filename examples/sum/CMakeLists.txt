@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(sum-controller LANGUAGES CXX)
 
 set(TACTILE_GIT "" CACHE STRING "Build Tactile from this repository, in place of an installed one")
-set(TACTILE_TAG HEAD CACHE STRING "Its tag or commit")
+set(TACTILE_TAG origin/HEAD CACHE STRING "Its tag or commit")
 if(TACTILE_GIT)
   include(FetchContent)
   FetchContent_Declare(tactile GIT_REPOSITORY ${TACTILE_GIT} GIT_TAG ${TACTILE_TAG})

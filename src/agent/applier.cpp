@@ -158,25 +158,19 @@ Result<std::optional<Ack>> Applier::take_effect(bool may_wait) {
   return ack;
 }
 
-std::string Applier::changed_listeners() const {
-  std::string binds;
-  for (const auto& [id, before] : model_.config().before().sections) {
-    const haproxy::Section& section = model_.config().section(id);
-    if (section.summary == before) continue;
-    for (const auto& [place, directive] : section.lines) {
-      if (haproxy::one_of(directive.words()[0], {"bind", "stats"})) binds += directive.packed();
-    }
+Result<> Applier::refuse_known_bind_failures() {
+  std::erase_if(bind_failures_, [](const BindFailure& failure) { return failure.until < Clock::now(); });
+  for (const BindFailure& failure : bind_failures_) {
+    if (failure.refusal.in(model_.files())) refusals_.push_back(failure.refusal);
   }
-  return binds;
+  if (refusals_.empty()) return {};
+  return fail("HAProxy refused to reload: {:.2000}", refusals_.front().message);
 }
 
 /// Has HAProxy load the model's text. If it refuses, `worker_` stays as it was.
 Result<Ack> Applier::load(std::string reason) {
-  const std::string listeners = changed_listeners();
-  if (bind_failure_ && !listeners.empty() && bind_failure_->listeners == listeners &&
-      Clock::now() < bind_failure_->until) {
-    return refuse("reload", bind_failure_->alerts);
-  }
+  // With no worker, there is no traffic to disturb.
+  if (auto known = worker_ ? refuse_known_bind_failures() : Result<>(); !known) return fail(known.error());
   if (auto broken = directory_.break_seal(); !broken) return fail(broken.error());
   directory_.outdate_tampered();
   if (auto written = directory_.write(model_.files()); !written) return fail(written.error());
@@ -191,7 +185,9 @@ Result<Ack> Applier::load(std::string reason) {
     if (!starts) return fail(refusal.error());
   } else if (!refusal->empty()) {
     auto failure = refuse("reload", *refusal);
-    if (!bad_text_) bind_failure_ = {listeners, *refusal, Clock::now() + kBindFailureMemory};
+    for (const haproxy::Refusal& line : refusals_) {
+      if (!bad_text_) bind_failures_.push_back({line, Clock::now() + kBindFailureMemory});
+    }
     return failure;
   }
   if (starts) {

@@ -37,8 +37,7 @@ class Applier {
  private:
   /// A reload that failed for an address makes HAProxy refuse connections for seconds, so it isn't repeated.
   struct BindFailure {
-    std::string listeners;
-    std::vector<std::string> alerts;
+    haproxy::Refusal refusal;
     Clock::time_point until;
   };
 
@@ -57,7 +56,7 @@ class Applier {
   void save();
   void save_later();
   void watch_workers();
-  [[nodiscard]] std::string changed_listeners() const;
+  Result<> refuse_known_bind_failures();
 
   Options options_;
   Directory directory_;
@@ -68,7 +67,7 @@ class Applier {
   /// What the next failure's Ack says of its cause.
   bool bad_text_ = false;
   haproxy::Refusals refusals_;
-  std::optional<BindFailure> bind_failure_;
+  std::vector<BindFailure> bind_failures_;
   bool has_good_text_ = false;
   bool accepted_any_ = false;
 

@@ -1,6 +1,7 @@
 #include "agent/wire.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "agent/bytes.hpp"
 #include "haproxy/layout.hpp"
@@ -103,8 +104,10 @@ std::string encode(const Ack& ack) {
   put(bytes, ack.haproxy_version);
   for (const haproxy::Refusal& refusal : ack.refusals) {
     std::string more;
-    for (const std::string* text : {&refusal.path, &refusal.chunk, &refusal.text, &refusal.message})
+    for (const std::string* text :
+         {&refusal.line.path, &refusal.line.chunk, &refusal.digest, &refusal.text, &refusal.message})
       put(more, *text);
+    put(more, refusal.line.offset);
     if (bytes.size() + more.size() <= kMaxAckBytes) bytes += more;
   }
   return bytes;
@@ -122,8 +125,10 @@ Result<Ack> decode_ack(std::string_view bytes) {
   ack.haproxy_version = reader.text();
   while (!reader.complete() && !reader.failed() && ack.refusals.size() < kMaxRefusals) {
     haproxy::Refusal& refusal = ack.refusals.emplace_back();
-    for (std::string* text : {&refusal.path, &refusal.chunk, &refusal.text, &refusal.message})
+    for (std::string* text :
+         {&refusal.line.path, &refusal.line.chunk, &refusal.digest, &refusal.text, &refusal.message})
       *text = reader.text();
+    refusal.line.offset = static_cast<int>(reader.number(INT_MAX));
   }
   if (!reader.complete()) return fail("an acknowledgement is cut short or damaged");
   return ack;

@@ -8,39 +8,37 @@
 namespace tactile::haproxy {
 namespace {
 
-std::optional<Place> find_line(const FileSet& files, const std::string& path, const std::string& key,
-                               const auto& is_it) {
-  const auto file = files.files().find(path);
-  if (file == files.files().end()) return std::nullopt;
-  const auto chunk = file->second.find(key);
-  std::optional<Place> found;
-  if (chunk == file->second.end()) return found;
-  for_each_line(*chunk, [&](Place place) {
-    if (!found && is_it(place)) found = place;
-  });
-  return found;
+/// Null if there is none.
+const Chunk* chunk_of(const FileSet& files, const OutputLine& line) {
+  const auto file = files.files().find(line.path);
+  if (file == files.files().end()) return nullptr;
+  const auto chunk = file->second.find(line.chunk);
+  return chunk == file->second.end() ? nullptr : &*chunk;
 }
 
 }  // namespace
 
 std::optional<Refusal> Refusal::of(const Fault& fault, const FileSet& files) {
-  const OutputLine& line = fault.line;
-  const auto place =
-      find_line(files, line.path, line.chunk, [&](Place at) { return std::cmp_equal(at.line, line.offset); });
-  if (!place) return std::nullopt;
-  // Every certificate starts with the same line.
-  const bool whole = line.path.starts_with(kCertificatesFolder);
-  return Refusal{line.path, line.chunk, whole ? sha256(place->chunk->second) : std::string(place->text()),
-                 fault.message};
+  const Chunk* chunk = chunk_of(files, fault.line);
+  if (chunk == nullptr) return std::nullopt;
+  Refusal refusal{fault.line, sha256(chunk->second), "", fault.message};
+  if (fault.line.path.starts_with(kCertificatesFolder)) return refusal;
+  for_each_line(*chunk, [&](Place place) {
+    if (std::cmp_equal(place.line, fault.line.offset)) refusal.text = place.text();
+  });
+  return refusal;
 }
 
 std::optional<Fault> Refusal::in(const FileSet& files) const {
-  const auto place = find_line(files, path, chunk, [&](Place at) {
-    return path.starts_with(kCertificatesFolder) ? at.line == 0 && sha256(at.chunk->second) == text
-                                                 : at.text() == text;
+  const Chunk* chunk = chunk_of(files, line);
+  if (chunk == nullptr) return std::nullopt;
+  if (sha256(chunk->second) == digest) return Fault{line, message};
+  std::vector<Place> alike;
+  for_each_line(*chunk, [&](Place place) {
+    if (!text.empty() && place.text() == text) alike.push_back(place);
   });
-  if (!place) return std::nullopt;
-  return Fault{place->in(path), message};
+  if (alike.size() != 1) return std::nullopt;
+  return Fault{alike.front().in(line.path), message};
 }
 
 Refusals refusals_of(const Faults& faults, const FileSet& files) {

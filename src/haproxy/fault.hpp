@@ -24,14 +24,16 @@ using Faults = std::vector<Fault>;
 /// A fault with the text of its line, so that it can be told whether it holds for another version of the
 /// files.
 struct Refusal {
-  std::string path;
-  std::string chunk;
+  OutputLine line;
+  /// Of the chunk.
+  std::string digest;
+  /// Empty for a certificate, of which no line tells it from another.
   std::string text;
   std::string message;
 
   /// None if the fault names no line of `files`.
   static std::optional<Refusal> of(const Fault& fault, const FileSet& files);
-  /// None if that chunk of `files` has no such line.
+  /// None if that chunk of `files` has changed, and doesn't hold the line exactly once.
   [[nodiscard]] std::optional<Fault> in(const FileSet& files) const;
   bool operator==(const Refusal&) const = default;
 };

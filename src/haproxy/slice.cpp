@@ -100,7 +100,9 @@ class Slicer {
       const auto [chunk, fresh] = config.chunks.try_emplace(kept.chunk->first, "");
       if (!fresh) continue;
       for_each_line(*kept.chunk, [&](Place place) {
-        chunk->second->append(lines_.contains(place) ? place.text() : "") += '\n';
+        chunk->second->append(lines_.contains(place) || split_config_line(place.text()).words.empty()
+                                  ? place.text()
+                                  : "") += '\n';
       });
     }
   }

@@ -22,8 +22,62 @@ Value with_metadata_entry(const Value& object, std::string_view field, std::stri
 }
 
 Value with_applied_hash(const Value& object) {
-  return with_metadata_entry(object, "annotations", "tactile.dev/applied-hash",
-                             sha256(to_json(object)).substr(0, 32));
+  static constexpr std::string_view kHash = "tactile.dev/applied-hash";
+  // An object that was read back holds its last hash, which must not count.
+  const Value blank = with_metadata_entry(object, "annotations", kHash, "");
+  const Value& metadata = blank["metadata"];
+  const Value hashed = Value::list(
+      {blank.without("metadata"), metadata.without("annotations"), metadata["annotations"].without(kHash)});
+  return with_metadata_entry(object, "annotations", kHash, sha256(to_json(hashed)).substr(0, 32));
+}
+
+Value only_over(const Value& existing, const Value& wanted) {
+  // Only a creation ignores the version.
+  const Value& metadata = wanted["metadata"];
+  return wanted.with("metadata", existing.is_undefined() ? metadata.with("resourceVersion", "1")
+                                                         : metadata.with("uid", existing["metadata"]["uid"]));
+}
+
+Request deletion_of(const Resource& resource, const Value& object) {
+  const Value options = Value::map({{"preconditions", Value::map({{"uid", object["metadata"]["uid"]}})},
+                                    {"propagationPolicy", "Background"}});
+  return {.verb = Verb::remove,
+          .resource = resource,
+          .object = store::ObjectKey::of(object),
+          .body = to_json(options)};
+}
+
+Value with_edits(const Value& stored, const Value& before, const Value& after) {
+  if (stored.is_undefined() || stored.kind() != after.kind()) return after;
+  if (before == after) return stored;
+  if (after.is_list()) {
+    std::vector<Value> items;
+    for (const Value& item : after.items()) {
+      const auto is_earlier = [&](const Value& other) {
+        const std::string_view name = item["type"].is_string() ? "type" : "name";
+        return other == item || (item[name].is_string() && other[name] == item[name]);
+      };
+      const auto earlier = std::ranges::find_if(before.items(), is_earlier);
+      const auto index = static_cast<std::size_t>(earlier - before.items().begin());
+      items.push_back(earlier != before.items().end() && index < stored.items().size()
+                          ? with_edits(stored.items()[index], *earlier, item)
+                          : item);
+    }
+    return Value::list(items);
+  }
+  if (!after.is_map()) return after;
+  Value merged = stored;
+  for (const Value& key : before.keys()) {
+    if (after.find(key) == nullptr) merged = merged.without(key.as_string());
+  }
+  for (const Value& key : after.keys()) {
+    const std::string_view name = key.as_string();
+    if (before[name] != after[name])
+      merged = merged.with(key, with_edits(stored[name], before[name], after[name]));
+  }
+  constexpr std::string_view kTime = "lastTransitionTime";
+  return before["status"] != after["status"] && before[kTime] == after[kTime] ? merged.without(kTime)
+                                                                              : merged;
 }
 
 Value controller_of(const Value& object) {

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "core/value.hpp"
+#include "kube/api.hpp"
 
 namespace tactile::kube {
 
@@ -15,6 +16,14 @@ Value with_metadata_entry(const Value& object, std::string_view field, std::stri
 /// With an annotation that holds its hash, by which `is_part_of` also notices a field that is no longer
 /// wanted.
 Value with_applied_hash(const Value& object);
+/// Makes an apply of `wanted` fail with a conflict if another object than `existing`, or than none, has the
+/// name.
+Value only_over(const Value& existing, const Value& wanted);
+/// Of that very object, and not of another that has taken its name.
+Request deletion_of(const Resource& resource, const Value& object);
+/// `stored` with the changes from `before` to `after`, which are what a struct knows of it. A condition whose
+/// `status` changes loses its old time.
+Value with_edits(const Value& stored, const Value& before, const Value& after);
 /// Its owner reference that is marked as the controller. Undefined if none is.
 Value controller_of(const Value& object);
 

@@ -25,6 +25,9 @@ struct Next {
 /// one key.
 using Reconcile = std::function<Result<Next>(const Key& request, Cluster& cluster)>;
 
+/// The keys to reconcile when the object of `changed` does. It may read the caches, and must not block.
+using Affected = std::function<std::vector<Key>(const Key& changed, const Cluster& cluster)>;
+
 struct Controller {
   /// Also reconciles the owner when an object of this type changes, and allows `apply` and `remove` of it.
   template <TypedResource T>
@@ -34,7 +37,7 @@ struct Controller {
   }
   /// Allows `get` and `list` of this type. Its changes reconcile the keys that `affected` gives.
   template <TypedResource T>
-  Controller& reads(std::function<std::vector<Key>(const Key&)> affected = nullptr) {
+  Controller& reads(Affected affected = nullptr) {
     read.emplace_back(T::kType, std::move(affected));
     return *this;
   }
@@ -42,7 +45,7 @@ struct Controller {
   Type type;
   Reconcile reconcile;
   std::vector<Type> owned;
-  std::vector<std::pair<Type, std::function<std::vector<Key>(const Key&)>>> read;
+  std::vector<std::pair<Type, Affected>> read;
 };
 
 /// The operations that have no validator are not sent to the webhook. Validators run one at a time, so keep

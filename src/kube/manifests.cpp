@@ -13,7 +13,9 @@ namespace {
 constexpr std::string_view kRbac = "rbac.authorization.k8s.io";
 
 Value client_config(const Webhook& webhook, const WebhookAddress& address) {
-  const Value authorities = address.authorities.empty() ? Value() : base64_encode(address.authorities);
+  // The API server finds no certificate after a byte order mark.
+  const std::string& pem = address.authorities;
+  const Value authorities = pem.empty() ? Value() : base64_encode(pem.substr(pem.find("-----BEGIN")));
   if (!address.base_url.empty()) {
     const std::string base = address.base_url.substr(0, address.base_url.find_last_not_of('/') + 1);
     return Value::map({{"url", base + webhook.path}, {"caBundle", authorities}});

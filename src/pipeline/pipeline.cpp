@@ -102,13 +102,9 @@ Result<> Pipeline::isolate(const haproxy::Fault& fault) {
 }
 
 render::EffectChanges Pipeline::take_effects() {
+  render::note_rejections(effects_, rejected_);
   for (const auto& [ref, effects] : effects_) {
-    if (effects.rejection) {
-      rejected_.insert(ref);
-    } else {
-      rejected_.erase(ref);
-      verdicts_.erase(ref);
-    }
+    if (!effects.rejection) verdicts_.erase(ref);
   }
   return std::exchange(effects_, {});
 }

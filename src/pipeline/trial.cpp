@@ -16,8 +16,7 @@ Result<> Pipeline::uphold_verdicts(const std::optional<render::ObjectRef>& excep
 }
 
 Result<> Pipeline::switch_to(const render::ObjectRef& ref, const Value& object, bool is_trial) {
-  renderer_->set_trial(is_trial);
-  renderer_->update(ref.resource, {.objects = {{ref.key, object}}});
+  renderer_->switch_to(ref, object, is_trial);
   if (auto staged = run_and_stage(); !staged) return staged;
   return uphold_verdicts(is_trial ? std::optional(ref) : std::nullopt);
 }

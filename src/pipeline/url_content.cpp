@@ -18,6 +18,7 @@ void Pipeline::provide(const render::UrlRequest& request, render::UrlAnswer answ
 std::vector<std::pair<render::UrlRequest, Value>> Pipeline::end_trials() {
   std::vector<std::pair<render::UrlRequest, Value>> passed;
   if (waiting_) return passed;
+  renderer_->keep_versions(false);
   for (const auto& [request, last_good] : std::exchange(on_trial_, {})) {
     if (const render::UrlAnswer* answer = renderer_->answer(request))
       passed.emplace_back(request, answer->body);

@@ -52,4 +52,14 @@ struct Effects {
 /// The objects whose effects changed. An empty entry retracts all earlier ones.
 using EffectChanges = std::map<ObjectRef, Effects>;
 
+inline void note_rejections(const EffectChanges& changes, std::set<ObjectRef>& rejected) {
+  for (const auto& [ref, effects] : changes) {
+    if (effects.rejection) {
+      rejected.insert(ref);
+    } else {
+      rejected.erase(ref);
+    }
+  }
+}
+
 }  // namespace tactile::render

@@ -139,7 +139,11 @@ const std::optional<ObjectRef>& Renderer::culprit() const { return state_->isola
 
 bool Renderer::has_stale_output() const { return !state_->graph.waiting().empty(); }
 
-void Renderer::set_trial(bool on) { state_->in_trial = on; }
+void Renderer::switch_to(const ObjectRef& ref, const Value& object, bool is_trial) {
+  state_->in_trial = is_trial;
+  state_->isolation.begin_cycle();
+  state_->inputs.update(state_->inputs.resources().at(ref.resource), {.objects = {{ref.key, object}}}, true);
+}
 
 void Renderer::keep_versions(bool on) { state_->keeps_versions = on; }
 

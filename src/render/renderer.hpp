@@ -75,9 +75,10 @@ class Renderer {
 
   /// Whether any of the output stands in for a read that is awaited. A trial could not take that back.
   [[nodiscard]] bool has_stale_output() const;
-  /// During a trial, renders forget nothing, and leave out just the fragments whose reads are pending. So
-  /// updating an object back to its `latest` version, after the trial, restores everything.
-  void set_trial(bool on);
+  /// Puts an object in, or with `is_trial` false, puts its `latest` version from before back, which restores
+  /// everything. In between, renders forget nothing, and leave out just the fragments whose reads are
+  /// pending.
+  void switch_to(const ObjectRef& ref, const Value& object, bool is_trial);
   /// While on, renders keep each object's earlier version, so that it can be held there if a URL is taken
   /// back.
   void keep_versions(bool on);

@@ -53,7 +53,7 @@ def test_only_a_fault_of_the_object_itself_is_denied(tactile, admitting, spec, a
         assert api.warnings == []
 
         assert denial(api, site(tenant, "early", service="later", tls={"absent": [tenant.host]})) == ""
-        assert "Service later doesn't exist" in str(api.warnings)
+        assert "Service later" in str(api.warnings)
         assert "TLS Secret absent" in str(api.warnings)
 
         # None of that has left a trace.
@@ -120,6 +120,13 @@ def test_a_configuration_is_validated_and_rehearsed(local, lab, admitting, spec,
         assert "seen web" in refusal(
             directive(f'{{{{ fail("seen " ~ resources.ingresses.get("{tenant.name}").metadata.name) }}}}')
         )
+
+        ruin = config.manifest(
+            spec() | {"templateSnippets": {"backend-directives-x": {"template": "  option sideways\n"}}}
+        )
+        assert "more objects, such as ingresses" in denial(api, ruin)
+        assert denial(api, manifests.annotated(ruin, {"tactile.dev/allow-rejections": "true"})) == ""
+        assert "sideways" in str(api.warnings)
 
         assert refusal({"watchedResources": {"later": {"apiVersion": "later.test/v1", "resources": "laters"}}}) == ""
         assert "has not checked" in str(api.warnings)

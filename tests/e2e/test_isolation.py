@@ -5,6 +5,7 @@ import time
 from contextlib import ExitStack, closing
 
 from breakage import BREAKABLE, FAULTS, site
+from fleet_checks import flawless_traffic
 from harness import network, tools, wait
 from harness.client import Http1
 
@@ -84,3 +85,34 @@ def test_a_refusal_that_names_no_line_is_found_by_bisection(local, spec, tenant)
     local.start(spec() | BREAKABLE)
     local.proxy.wait_for({f"{name}.{tenant.host}": 503 if name == "bad" else pod for name in options}, timeout=0)
     tenant.wait_for_warning("Ingress", "bad", "it is unwell")
+
+
+def test_a_taken_port_is_tried_once_and_blamed_on_its_owner_only(local, spec, tenant, neighbour):
+    pod, port = tenant.app(), network.new_port()
+    local.start(spec() | BREAKABLE)
+    with socket.create_server(("127.0.0.1", port)):
+        tenant.apply(site(tenant, "m", {"test/port": str(port)}))
+        tenant.wait_for_warning("Ingress", "m", "cannot bind")
+        # These move the lines, and have the broken one judged again.
+        local.proxy.wait_for({neighbour.host: neighbour.site()})
+        with flawless_traffic([local], neighbour.host):
+            for name in "fgh":
+                tenant.apply(site(tenant, name, {"test/option": "abortonclose"}))
+                local.proxy.wait_for({f"{name}.{tenant.host}": pod})
+        local.proxy.wait_for({f"{name}.{tenant.host}": 503 if name == "m" else pod for name in "fghm"})
+    assert local.process.log().count("Failed to load worker") == 1
+
+
+def test_of_equal_lines_the_refused_one_is_blamed(local, spec, tenant):
+    sections = """
+{% for ingress in resources.ingresses.fetch(team) %}
+backend {{ ingress.metadata.name }}_{{ loop.index }} from http
+  {{ "acl blocked path /x" if ingress.metadata.name != "m" }}
+  http-request deny if blocked
+{% endfor %}
+"""
+    pod = tenant.app()
+    for name in "abmz":
+        tenant.apply(site(tenant, name))
+    local.start(spec(team=tenant.name) | {"templateSnippets": {"sections-test": {"template": sections}}})
+    local.proxy.wait_for({f"{name}.{tenant.host}": 503 if name == "m" else pod for name in "abmz"}, timeout=0)

@@ -60,6 +60,8 @@ def test_the_tutorial_with_kubectl(lab, api, tenant, summing, start):
         return kubectl("get", "sum").stdout.split()
 
     process = start(summing)
+    authority = summing.serving.authority_file
+    authority.write_text("\ufeff" + authority.read_text(), newline="\r\n")
     columns = ["NAME", "NUMBER", "ONE", "NUMBER", "TWO", "RESULT"]
     with registered(api, summing.local_manifests()[-1], a_sum(tenant, numberOne=-1)):
         kubectl("create", "-f", EXAMPLE / "sample.yaml")
@@ -120,6 +122,9 @@ def test_the_deployment_has_the_rights_it_needs_and_one_replica_works(lab, api, 
     follower = start(replicas[1], "--leader-elect")
     wait_for_result(api, neighbour.apply(a_sum(neighbour, numberOne=2)), 2)
     assert "reconciling" not in follower.log()
+    assert (
+        'controller_queue_depth{controller="sums"} 0' in replicas[1].probes.get("localhost", "/metrics").body.decode()
+    )
     metrics = replicas[0].probes.get("localhost", "/metrics").body.decode()
     assert "controller_leader 1" in metrics
     assert 'controller_reconciles_total{controller="sums",result="success"}' in metrics
@@ -149,6 +154,11 @@ def test_owned_objects_retries_and_conditions(api, tenant, noting, start):
     wait_for_copy("one")
     tenant.apply(a_note(tenant, text="two"))
     assert wait_for_copy("two")["conditions"][0]["lastTransitionTime"] == first["conditions"][0]["lastTransitionTime"]
+    tenant.apply(manifests.manifest("v1", "Secret", tenant.name, "signature"))
+    wait.equal(lambda: api.get(copy)["data"], {"text": "two, signed"})
+    # A write that woke its own owner again and again would show here.
+    metrics = noting.probes.get("localhost", "/metrics").body.decode()
+    assert int(metrics.partition('controller="notes",result="success"} ')[2].split()[0]) < 40
     tenant.apply(a_note(tenant, text=""))
     wait.equal(lambda: api.items("v1", "ConfigMap", tenant.name), [])
 

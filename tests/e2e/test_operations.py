@@ -146,7 +146,7 @@ def test_the_access_log_is_json_that_names_the_route(tactile, spec, tenant):
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", record["time"])
     assert (logged("/nowhere")["status"], logged("/nowhere")["route"]) == (404, "")
     tactile.proxy.get(tenant.host, "/" + "x" * 8000)
-    assert logged("/" + "x" * 8000)["status"] == 200
+    wait.equal(lambda: [each["status"] for each in tactile.records() if each.get("path", "").startswith("/xxx")], [200])
     assert "hush" not in tactile.process.log()
 
 

@@ -13,6 +13,13 @@ struct ConfigMap {
 };
 TACTILE_FIELDS(ConfigMap, metadata, data)
 
+/// The one named "signature" signs every Note of its namespace.
+struct Secret {
+  static inline const kube::Type kType{"v1", "Secret", "secrets"};
+  kube::ObjectMeta metadata;
+};
+TACTILE_FIELDS(Secret, metadata)
+
 struct NoteSpec {
   std::string text;
   /// How many reconciles fail, and how many more ask to come again.
@@ -48,7 +55,11 @@ tactile::Result<kube::Next> reconcile(const kube::Key& request, kube::Cluster& c
     return kube::Next{std::chrono::milliseconds(10)};
   }
 
-  ConfigMap copy{{request.name, request.ns}, {{"text", note.spec.text}}};
+  // Read, edited and applied, as users of other libraries are used to.
+  ConfigMap copy =
+      cluster.get<ConfigMap>(request).value_or(std::nullopt).value_or(ConfigMap{{request.name, request.ns}});
+  const bool is_signed = cluster.get<Secret>({request.ns, "signature"}).value_or(std::nullopt).has_value();
+  copy.data = {{"text", note.spec.text + (is_signed ? ", signed" : "")}};
   kube::set_owner(copy, note);
   auto written = note.spec.text.empty() ? cluster.remove<ConfigMap>(request) : cluster.apply(copy);
   // The second write starts from a cache that has hardly seen the first, and so meets a conflict.
@@ -63,12 +74,19 @@ tactile::Result<kube::Next> reconcile(const kube::Key& request, kube::Cluster& c
   return kube::Next();
 }
 
+std::vector<kube::Key> notes_beside(const kube::Key& secret, const kube::Cluster& cluster) {
+  std::vector<kube::Key> keys;
+  const std::vector<Note> notes = cluster.list<Note>(secret.ns).value();
+  for (const Note& note : notes) keys.push_back(note.metadata.key());
+  return keys;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   kube::Manager manager("note-controller");
   manager.define<Note>();
-  manager.control<Note>(reconcile).owns<ConfigMap>();
+  manager.control<Note>(reconcile).owns<ConfigMap>().reads<Secret>(notes_beside);
   manager.validate<Note>("note.library.test", {.remove = [](const Note& note) {
                            return note.spec.locked ? kube::Verdict::deny("it is locked")
                                                    : kube::Verdict::allow();

@@ -40,7 +40,16 @@ ConfigTrials::Outcome ConfigTrials::rehearse(const SharedConfig& config,
   };
   events::Bus& bus = context.bus();
   const std::vector<events::Bus::Subscription> subscriptions = {
-      bus.subscribe<ShipmentReadyEvent>(context, [&](const auto& /*event*/) { end({}); }),
+      bus.subscribe<ShipmentReadyEvent>(context,
+                                        [&](const auto& event) {
+                                          if (!event.data.shipment->settled) return;
+                                          Outcome passed;
+                                          for (const auto& [ref, effects] : event.data.shipment->effects) {
+                                            if (effects.rejection)
+                                              passed.rejections.emplace(ref, *effects.rejection);
+                                          }
+                                          end(std::move(passed));
+                                        }),
       bus.subscribe<ReconciliationFailedEvent>(
           context, [&](const auto& event) { end({.failure = event.data.error}); }),
       // A kind or a right that is missing now may be there soon, and the controller would wait for it.

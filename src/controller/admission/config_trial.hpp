@@ -25,6 +25,8 @@ class ConfigTrials {
     Errors invalid;
     /// Of the render or the check, which depend on the cluster's objects too.
     std::optional<Error> failure;
+    /// The objects that it sets aside.
+    std::map<render::ObjectRef, Error> rejections;
     /// It came to no end in time.
     bool undecided = false;
   };

@@ -16,6 +16,7 @@ using kube::Verdict;
 
 /// The API server waits for 10 s.
 constexpr auto kPatience = std::chrono::seconds(8);
+constexpr std::string_view kAllowRejections = "tactile.dev/allow-rejections";
 constexpr std::size_t kMostReviewsWaiting = 1024;
 
 bool is_watched(const config::WatchedResource& watched, const Review& review) {
@@ -30,6 +31,18 @@ bool is_watched(const config::WatchedResource& watched, const Review& review) {
 bool is_going(const Review& review) {
   return review.operation == Review::Operation::remove ||
          review.object["metadata"]["deletionTimestamp"].is_string();
+}
+
+/// Isolation makes a template that fails for every object pass, and leaves nothing served.
+Verdict verdict_on_rejections(std::map<render::ObjectRef, Error> rejections,
+                              const std::set<render::ObjectRef>& already, bool intended) {
+  std::erase_if(rejections, [&](const auto& rejection) { return already.contains(rejection.first); });
+  if (rejections.empty()) return Verdict::allow();
+  const auto& [ref, error] = *rejections.begin();
+  const std::string text = fmt::format("it sets aside {} more objects, such as {}: {}", rejections.size(),
+                                       ref.to_string(), error.to_string());
+  if (intended) return {.warnings = {text}};
+  return Verdict::deny("{}\nIf that is intended, add the annotation {}: \"true\"", text, kAllowRejections);
 }
 
 Verdict verdict_on(const ConfigTrials::Outcome& outcome, bool already_failing) {
@@ -57,6 +70,10 @@ class Webhook::Server : public Component {
       return;
     }
     on(&Server::activate);
+    on<DeploymentStartedEvent>([this](const auto& event) {
+      if (event.data.complete) rejected_.clear();
+      render::note_rejections(event.data.shipment->effects, rejected_);
+    });
     on<AdmissionDecidedEvent>([this](const auto& event) { answer(event.correlation, event.data.verdict); });
     on<ReconciliationFailedEvent>([this](const auto& event) { failing_ |= event.scope == active_; });
     on<ValidationCompletedEvent>([this](const auto& event) {
@@ -139,9 +156,16 @@ class Webhook::Server : public Component {
     if (!source) return decide(Verdict::deny("{}", source.error().to_string()));
     const auto id = await(decide);
     if (!id) return;
+    const bool intended = review.object["metadata"]["annotations"][kAllowRejections] == "true";
     trials_.run(*source, net::Clock::now() + kPatience - std::chrono::seconds(1),
-                [this, id = *id](const auto& outcome) {
-                  context().post([this, id, outcome] { answer(id, verdict_on(outcome, failing_)); });
+                [this, id = *id, intended](const auto& outcome) {
+                  context().post([this, id, outcome, intended] {
+                    // With nothing running, no object is served that could be lost.
+                    const bool judges_rejections = config_ && !outcome.rejections.empty();
+                    answer(id, judges_rejections
+                                   ? verdict_on_rejections(outcome.rejections, rejected_, intended)
+                                   : verdict_on(outcome, failing_));
+                  });
                 });
   }
 
@@ -173,6 +197,7 @@ class Webhook::Server : public Component {
   std::vector<std::pair<std::string, std::string>> resources_;
   /// An error keeps the active generation's changes from shipping.
   bool failing_ = false;
+  std::set<render::ObjectRef> rejected_;
   std::map<CorrelationId, Waiting> waiting_;
   std::unique_ptr<net::HttpServer> server_;
   ConfigTrials trials_;

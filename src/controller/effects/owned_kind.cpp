@@ -12,10 +12,6 @@ constexpr std::string_view kOwnerLabel = "tactile.dev/owner";
 /// No watch tells when someone else's object is out of the way, or a missing namespace is there.
 constexpr auto kLookAgain = std::chrono::seconds(10);
 
-Value with_metadata(const Value& object, std::string_view field, Value value) {
-  return object.with("metadata", object["metadata"].with(field, std::move(value)));
-}
-
 /// Without what changes while our fields stay as they are.
 Value content_of(const Value& object) {
   return object.without("status").with(
@@ -141,9 +137,6 @@ OwnedKind::Write OwnedKind::look_up(const store::ObjectKey& key) {
 }
 
 OwnedKind::Write OwnedKind::apply(const store::ObjectKey& key, const Value& wanted, const Value& existing) {
-  // Either fails if someone else's object has taken the name: only a creation ignores the version.
-  const Value guarded = existing.is_undefined() ? with_metadata(wanted, "resourceVersion", "1")
-                                                : with_metadata(wanted, "uid", existing["metadata"]["uid"]);
   const auto on_answer = [this, key, wanted](const Result<std::string, kube::ApiError>& answer) {
     if (answer) {
       complaints_.erase(key.to_string());
@@ -167,7 +160,7 @@ OwnedKind::Write OwnedKind::apply(const store::ObjectKey& key, const Value& want
             .resource = resource_,
             .object = key,
             .query = {{"fieldManager", manager_}, {"force", "true"}},
-            .body = to_json(guarded)},
+            .body = to_json(kube::only_over(existing, wanted))},
            on_answer}};
 }
 
@@ -179,12 +172,7 @@ OwnedKind::Write OwnedKind::remove(const store::ObjectKey& key, const Value& exi
         answer || answer.error().code == kube::kNotFound || answer.error().code == kube::kConflict;
     gone ? forget(key) : complain(key.to_string(), answer.error().message);
   };
-  return {{{.verb = kube::Verb::remove,
-            .resource = resource_,
-            .object = key,
-            .body = to_json(Value::map({{"preconditions", Value::map({{"uid", metadata["uid"]}})},
-                                        {"propagationPolicy", "Background"}}))},
-           on_answer}};
+  return {{kube::deletion_of(resource_, existing), on_answer}};
 }
 
 void OwnedKind::complain(const std::string& subject, const std::string& problem) {

@@ -10,6 +10,8 @@
 namespace tactile::kube {
 namespace {
 
+using Planned = Result<std::optional<Request>>;
+
 constexpr int kMostAttempts = 5;
 
 /// The members of the metadata that a client writes, without the empty ones, which the server drops.
@@ -59,56 +61,66 @@ Result<std::string, ApiError> Cluster::send(const Request& request) {
   return answer->get_future().get();
 }
 
+Result<> Cluster::write(const Type& type, const Key& key, const std::function<Planned(const Value&)>& plan) {
+  auto stored = cached(type, key);
+  for (int attempt = 1; stored; ++attempt) {
+    const auto request = plan(*stored);
+    if (!request) return fail(request.error());
+    if (!*request) return {};
+    auto answer = send(**request);
+    // For an apply, it is the namespace that is missing.
+    if (answer || (answer.error().code == kNotFound && (*request)->verb != Verb::apply)) return {};
+    if (answer.error().code != kConflict || attempt == kMostAttempts)
+      return fail(Error{answer.error().message});
+    answer = send({Verb::get, type.resource(), key});
+    if (!answer && answer.error().code != kNotFound) return fail(Error{answer.error().message});
+    stored = answer ? parse_json(*answer) : Result<Value>();
+  }
+  return fail(stored.error());
+}
+
 Result<> Cluster::write_status(const Type& type, const Key& key,
                                const std::function<Result<Value>(const Value&)>& status_for) {
-  auto stored = cached(type, key);
-  for (int attempt = 1; stored && !stored->is_undefined(); ++attempt) {
-    const auto wanted = status_for(*stored);
+  return write(type, key, [&](const Value& stored) -> Planned {
+    if (stored.is_undefined()) return std::nullopt;
+    const auto wanted = status_for(stored);
     if (!wanted) return fail(wanted.error());
-    const Value status = stamp_conditions(*wanted, (*stored)["status"]);
-    if (status == (*stored)["status"]) return {};
-
+    const Value status = stamp_conditions(*wanted, stored["status"]);
+    if (status == stored["status"]) return std::nullopt;
     // The server keeps the managed fields that a request leaves out.
     const Value body =
-        stored->with("status", status).with("metadata", (*stored)["metadata"].without("managedFields"));
-    auto answer =
-        send({Verb::update, type.resource(), key, "status", {{"fieldManager", manager_}}, to_json(body)});
-    if (answer) return {};
-    if (answer.error().code == kConflict && attempt < kMostAttempts)
-      answer = send({Verb::get, type.resource(), key});
-    if (!answer) return answer.error().code == kNotFound ? Result<>() : fail(Error{answer.error().message});
-    stored = parse_json(*answer);
-  }
-  return stored ? Result<>() : fail(stored.error());
+        stored.with("status", status).with("metadata", stored["metadata"].without("managedFields"));
+    return Request{Verb::update, type.resource(), key, "status", {{"fieldManager", manager_}}, to_json(body)};
+  });
 }
 
 Result<> Cluster::write_object(const Type& type, const Value& encoded) {
   const Key key = Key::of(encoded);
-  Value wanted = encoded.without("status").with("apiVersion", type.api_version).with("kind", type.kind);
-  wanted = wanted.with("metadata", written_metadata(encoded["metadata"]));
-  wanted = with_applied_hash(wanted);
-  const auto stored = cached(type, key);
-  if (!stored) return fail(stored.error());
-  if (is_part_of(wanted, *stored)) return {};
-  if (!stored->is_undefined() && controller_of(*stored)["uid"] != controller_of(wanted)["uid"] &&
-      applied_fields(*stored, manager_).is_undefined()) {
-    return fail("{} {} exists, and isn't ours", type.kind, key.to_string());
-  }
-  const auto answer = send({Verb::apply,
-                            type.resource(),
-                            key,
-                            "",
-                            {{"fieldManager", manager_}, {"force", "true"}},
-                            to_json(wanted)});
-  return answer ? Result<>() : fail(Error{answer.error().message});
+  const Value wanted = with_applied_hash(encoded.without("status")
+                                             .with("apiVersion", type.api_version)
+                                             .with("kind", type.kind)
+                                             .with("metadata", written_metadata(encoded["metadata"])));
+  return write(type, key, [&](const Value& stored) -> Planned {
+    if (is_part_of(wanted, stored)) return std::nullopt;
+    const Value owner = controller_of(stored)["uid"];
+    const bool ours = owner.is_undefined() ? !applied_fields(stored, manager_).is_undefined()
+                                           : owner == controller_of(wanted)["uid"];
+    if (!stored.is_undefined() && !ours)
+      return fail("{} {} exists, and isn't ours", type.kind, key.to_string());
+    return Request{Verb::apply,
+                   type.resource(),
+                   key,
+                   "",
+                   {{"fieldManager", manager_}, {"force", "true"}},
+                   to_json(only_over(stored, wanted))};
+  });
 }
 
 Result<> Cluster::delete_object(const Type& type, const Key& key) {
-  const auto answer = send({.verb = Verb::remove,
-                            .resource = type.resource(),
-                            .object = key,
-                            .body = R"({"propagationPolicy":"Background"})"});
-  return answer || answer.error().code == kNotFound ? Result<>() : fail(Error{answer.error().message});
+  return write(type, key, [&](const Value& stored) -> Planned {
+    if (applied_fields(stored, manager_).is_undefined()) return std::nullopt;
+    return deletion_of(type.resource(), stored);
+  });
 }
 
 }  // namespace tactile::kube

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "kube/fields.hpp"
 #include "kube/typed/object.hpp"
 
 namespace tactile::kube {
@@ -45,25 +46,21 @@ class Cluster {
     return write_status(T::kType, key, [&](const Value& stored) -> Result<Value> {
       auto object = decode<T>(stored);
       if (!object) return fail(object.error());
+      const Value before = encode(object->status);
       edit(*object);
-      // What the struct doesn't list is someone else's, and stays.
-      Value status = stored["status"].is_map() ? stored["status"] : Value::map();
-      detail::for_each_field<decltype(T::status)>([&](const std::string& name, auto pointer) {
-        const Value value = encode(object->status.*pointer);
-        status = value.is_undefined() ? status.without(name) : status.with(name, value);
-      });
-      return status;
+      return with_edits(stored["status"], before, encode(object->status));
     });
   }
 
   /// Makes or changes an object by server-side apply, unless it is already so. Every member that isn't an
-  /// empty optional is written, except the status. An object that someone else made is refused.
+  /// empty optional is written, except the status. An object that another program made, or another owner
+  /// controls, is refused.
   template <TypedResource T>
   Result<> apply(const T& object) {
     return write_object(T::kType, encode(object));
   }
 
-  /// An object that is gone is no error.
+  /// Deletes an object that `apply` made. One that is gone, or that someone else made, is left alone.
   template <TypedResource T>
   Result<> remove(const Key& key) {
     return delete_object(T::kType, key);
@@ -77,6 +74,10 @@ class Cluster {
                         const std::function<Result<Value>(const Value&)>& status_for);
   Result<> write_object(const Type& type, const Value& encoded);
   Result<> delete_object(const Type& type, const Key& key);
+  /// Sends what `plan` makes of the cached object, and after a conflict, of the latest. None means nothing to
+  /// do.
+  Result<> write(const Type& type, const Key& key,
+                 const std::function<Result<std::optional<Request>>(const Value&)>& plan);
   Result<std::string, ApiError> send(const Request& request);
 
   Client& client_;

@@ -102,6 +102,8 @@ class Runtime {
   void watch(const Type& type) {
     const std::string name = type.resource().to_string();
     const auto on_change = [this, name](const Value& before, const Value& after) {
+      // A replica that comes to lead goes through every object.
+      if (Clock::now() >= lead_until_.load()) return;
       for (Lane& lane : lanes_) {
         for (const Value* object : {&before, &after}) {
           if (!object->is_undefined()) enqueue(lane, name, *object);
@@ -114,7 +116,7 @@ class Runtime {
     if (caches_.try_emplace(name, client_, type.resource(), on_change, on_listed).second) ++unlisted_;
   }
 
-  static void enqueue(Lane& lane, const std::string& resource, const Value& object) {
+  void enqueue(Lane& lane, const std::string& resource, const Value& object) const {
     const Controller& controller = lane.controller;
     const auto is_it = [&](const Type& type) { return type.resource().to_string() == resource; };
     const Key key = Key::of(object);
@@ -125,7 +127,12 @@ class Runtime {
     }
     for (const auto& [type, affected] : controller.read) {
       if (!affected || !is_it(type)) continue;
-      for (const Key& other : affected(key)) lane.queue.add(other);
+      try {
+        for (const Key& other : affected(key, cluster_)) lane.queue.add(other);
+      } catch (const std::exception& error) {
+        log::error("cannot tell what a change affects",
+                   {{"object", key.to_string()}, {"error", error.what()}});
+      }
     }
   }
 
@@ -160,7 +167,6 @@ class Runtime {
     metrics::Histogram& times = times_.Add({{"controller", name}}, metrics::kSeconds);
     while (const auto key = lane.queue.take()) {
       const auto start = Clock::now();
-      // A replica that leads again goes through every object.
       if (start >= lead_until_.load()) {
         lane.queue.finish(*key, false);
         continue;

@@ -44,7 +44,7 @@ Origin Inputs::add_source(Source source) {
   return last_origin_;
 }
 
-void Inputs::update(Resource& resource, const store::ChangeSet& changes) {
+void Inputs::update(Resource& resource, const store::ChangeSet& changes, bool verbatim) {
   // A held object is tried afresh, so that the store compares the news with its latest version.
   for (auto held = latest_versions_.begin(); held != latest_versions_.end();) {
     const Origin origin = (held++)->first;
@@ -52,7 +52,7 @@ void Inputs::update(Resource& resource, const store::ChangeSet& changes) {
     if (source.resource == &resource && (changes.complete || changes.objects.contains(source.key)))
       release(origin);
   }
-  if (!resource.on_demand) return apply(resource, changes);
+  if (!resource.on_demand || verbatim) return apply(resource, changes);
   // A stub may cross with the demand for its object. What was fetched before then stands until it is fetched
   // again.
   store::ChangeSet kept = changes;
@@ -89,7 +89,10 @@ void Inputs::publish(Origin origin, const Value& before) {
     if (!selection) continue;
     if (OnDemandSelection* on_demand = resource.as_on_demand(*selection)) {
       on_demand->add_member(source.key);
-      if (store::is_stub(object(origin))) continue;
+      if (store::is_stub(object(origin))) {
+        if (!on_demand->awaited.contains(source.key)) selection->erase(position);
+        continue;
+      }
       on_demand->awaited.erase(source.key);
     }
     selection->put(position, entry_of(origin));
@@ -150,6 +153,14 @@ const UrlAnswer* Inputs::answer(const UrlRequest& request) const {
 }
 
 Demands Inputs::take_demands() {
+  // What a trial has read, and let go of again, was never wanted.
+  std::erase_if(url_demands_, [&](const auto& demand) {
+    const auto url = urls_.find(demand.first);
+    if (!demand.second || url->second.collection.use_count() > 1) return false;
+    sources_.erase(url->second.origin);
+    urls_.erase(url);
+    return true;
+  });
   Demands demands{std::exchange(url_demands_, {})};
   for (auto& [name, resource] : resources_) {
     for (const auto& [key, read] : resource.readership.take_changes()) demands.objects[{name, key}] = read;

@@ -49,7 +49,8 @@ class Inputs {
   Inputs(const config::Config& config, Tracker& tracker);
 
   [[nodiscard]] std::map<std::string, Resource, std::less<>>& resources() { return resources_; }
-  void update(Resource& resource, const store::ChangeSet& changes);
+  /// Unless `verbatim`, a stub doesn't replace an object that is read.
+  void update(Resource& resource, const store::ChangeSet& changes, bool verbatim = false);
   /// The objects whose index key starts with `prefix`.
   CollectionPointer select(Resource& resource, std::span<const std::string> prefix);
 

@@ -22,8 +22,9 @@ Update example() {
 
 TEST(Wire, CarriesUpdatesAndAcks) {
   EXPECT_EQ(decode_update(encode(example())).value(), example());
-  const Ack ack{
-      1, 2, Ack::Outcome::reloaded, 3, "why", 4, true, "3.4.7", {{"haproxy.cfg", "key", "line", "alert"}}};
+  const Ack ack{1,    2,       Ack::Outcome::reloaded,
+                3,    "why",   4,
+                true, "3.4.7", {{{"haproxy.cfg", "key", 2}, "digest", "line", "alert"}}};
   EXPECT_EQ(decode_ack(encode(ack)).value(), ack);
   EXPECT_FALSE(decode_ack(encode(example())));
   EXPECT_FALSE(decode_update(encode(ack)));

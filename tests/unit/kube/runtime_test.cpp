@@ -6,6 +6,7 @@
 #include "core/yaml.hpp"
 #include "core/yaml_writer.hpp"
 #include "kube/admission.hpp"
+#include "kube/fields.hpp"
 #include "kube/runtime/work_queue.hpp"
 #include "kube/typed/schema.hpp"
 
@@ -75,6 +76,17 @@ properties:
                              .at(0)
                              .value;
   EXPECT_EQ(parse_yaml(to_yaml(std::array{schema_of<Machine>()}), "").value().at(0).value, expected);
+}
+
+TEST(Typed, AnEditKeepsWhatTheStructDoesNotKnow) {
+  const auto json = [](const char* text) { return parse_json(text).value(); };
+  EXPECT_EQ(
+      with_edits(
+          json(
+              R"({"x":1,"gone":1,"conditions":[{"type":"A","status":"True","lastTransitionTime":"t","y":2}]})"),
+          json(R"({"gone":1,"conditions":[{"type":"A","status":"True","lastTransitionTime":"t"}]})"),
+          json(R"({"conditions":[{"type":"B"},{"type":"A","status":"False","lastTransitionTime":"t"}]})")),
+      json(R"({"x":1,"conditions":[{"type":"B"},{"type":"A","status":"False","y":2}]})"));
 }
 
 TEST(Yaml, WritesStringsThatStayStrings) {

@@ -67,6 +67,24 @@ TEST(OnDemand, ALoopNeverSeesAStub) {
   EXPECT_EQ(f.render(), "1\n2\n");
 }
 
+TEST(OnDemand, ATrialOfAnUnreadObjectIsTakenBack) {
+  Fixture f(Fixture::configure(
+      "{% for o in resources.lazy.fetch('on') %}{{ o.spec }}{{ http.fetch('http://a', default='') }}\n{% "
+      "endfor %}",
+      "  lazy: {apiVersion: v1, resources: lazy, store: on-demand, indexBy: [metadata.labels.use]}\n"));
+  f.apply("lazy", yaml("{kind: PartialObjectMetadata, metadata: {namespace: ns, name: a}}"));
+  f.render();
+  f.renderer->keep_versions(true);
+  const ObjectRef ref{"lazy", {"ns", "a"}};
+  const Value before = f.renderer->latest(ref);
+  f.renderer->switch_to(ref, yaml("{metadata: {namespace: ns, name: a, labels: {use: 'on'}}, spec: tried}"),
+                        true);
+  EXPECT_EQ(f.render(), "tried\n");
+  f.renderer->switch_to(ref, before, false);
+  EXPECT_EQ(f.render(), "");
+  EXPECT_TRUE(f.renderer->take_demands().empty());
+}
+
 TEST(Urls, ATenantsFailingUrlRejectsThatTenantAlone) {
   Fixture f(Fixture::configure(kEach + "{{ http.fetch('http://a/' ~ t.spec) }}\n{% endfor %}"));
   f.put("good", "x");
