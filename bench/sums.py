@@ -12,7 +12,7 @@ from harness.lab import Lab
 from harness.webhooks import LibraryProgram
 
 CONCURRENCY = 8
-ROUNDS = 3
+ROUNDS = 5
 _KIND = ("calculator.sample.domain/v1", "Sum", "default")
 _PATH = collection_path(*_KIND)
 
@@ -71,6 +71,8 @@ def _convergence(lab: Lab, program: LibraryProgram, count: int) -> float:
     start = time.perf_counter()
     process = program.launch("--workers", CONCURRENCY)
     try:
+        # Polling all the while would add a tenth to the API server's load.
+        lab.cluster.api.wait_for_change(last[-1])
         wait.until(lambda: all("status" in lab.cluster.api.get(each) for each in last), what="the Sums", timeout=300)
         elapsed = time.perf_counter() - start
     finally:
@@ -83,6 +85,10 @@ def median_times(lab: Lab, count: int) -> tuple[float, float]:
     """In seconds: of the bare writes, and from the controller's start until every Sum has its result."""
     program = LibraryProgram(lab, tools.built("examples/sum/sum-controller"))
     program.install()
+    # The same credentials as curl's: the API server verifies a client certificate anew for each request.
+    program.kubeconfig = lab.cluster.write_kubeconfig(
+        program.serving.folder / "kubeconfig", {"token": lab.cluster.token}
+    )
     rounds = [(_bare_writes(lab, count), _convergence(lab, program, count)) for _ in range(ROUNDS)]
     lab.cluster.api.request("DELETE", _PATH)
     return median(bare for bare, _ in rounds), median(ours for _, ours in rounds)

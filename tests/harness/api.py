@@ -79,5 +79,20 @@ class Api:
     def delete(self, obj: Object) -> None:
         self.request("DELETE", _path(obj))
 
+    def wait_for_change(self, obj: Object) -> None:
+        """Since that version of it."""
+        metadata = obj["metadata"]
+        query = (
+            f"watch=true&resourceVersion={metadata['resourceVersion']}&fieldSelector=metadata.name={metadata['name']}"
+        )
+        try:
+            self._connection.request(
+                "GET", f"{_collection(obj)}?{query}", headers={"Authorization": f"Bearer {self._token}"}
+            )
+            event = json.loads(self._connection.getresponse().readline())
+            assert event["type"] == "MODIFIED", event
+        finally:
+            self.close()
+
     def _object(self, method: str, path: str, body: Object | None = None, media: str = "application/json") -> Object:
         return dict(json.loads(self.request(method, path, body, media)))
