@@ -1,5 +1,7 @@
 """A configuration in a ConfigMap or an HAProxyTemplateConfig: good changes apply at once, and bad ones never."""
 
+import base64
+import json
 import re
 import socket
 import time
@@ -183,11 +185,16 @@ BAD = pytest.mark.parametrize(
 
 
 @BAD
-def test_a_fleet_restarted_on_a_bad_one_serves_the_last_valid_one(fleet, tenant, mistakes, cause):
+def test_a_fleet_restarted_on_a_bad_one_serves_the_last_valid_one(fleet, api, tenant, mistakes, cause):
+    def kept():
+        data = api.get(manifests.manifest("v1", "Secret", fleet.home.name, "tactile-state"))["data"]
+        return base64.b64decode(json.loads(base64.b64decode(data.get("last-valid.json", "e30="))).get("text", ""))
+
     tenant.site()
     fleet.start(stamp("first"))
     fleet.configure(stamp("last"))
     wait_for_stamp(fleet.pods, "last")
+    wait.until(lambda: b"X-Stamp last" in kept(), what="the pods' acknowledgement to be kept")
     reloads = [each.reloads for each in fleet.processes()]
     fleet.configure(mistakes)
     for controller in fleet.controllers:
@@ -219,6 +226,7 @@ def test_one_host_restarted_on_a_bad_one_serves_the_last_valid_one(local, lab, s
     config = StoredConfig(lab.cluster, tenant.name)
     tenant.site()
     start(stamp("last"))
+    wait.until((local.folder / "state/last-valid.json").exists, what="it to be kept")
     assert local.process.stop() == 0
     start(mistakes)
     local.wait_for_log('"level":"error"', cause)

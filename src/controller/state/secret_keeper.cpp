@@ -22,8 +22,9 @@ SecretKeeper::SecretKeeper(Context& context, kube::Client& client, const std::st
             bus().publish(ResourceWatchFailedEvent{"the Secret " + key_.to_string(), error.message,
                                                    error.code == kube::kGone});
           }) {
+  on<ConfigActivatedEvent>([this](const auto& /*event*/) { served_.reset(); });
   on<ConfigServedEvent>([this](const auto& event) {
-    state_->last_valid = event.data.revision->source;
+    served_ = event.data.revision->source;
     save();
   });
   on<LeadershipChangedEvent>([this](const auto& event) {
@@ -40,7 +41,11 @@ void SecretKeeper::observe(const store::ChangeSet& changes) {
     if (text.is_string()) stored_.emplace(name, base64_decode(text.as_string()).value_or(""));
   }
   if (state_) {
-    if (secret.is_undefined()) save();
+    if (secret.is_undefined()) return save();
+    // A follower doesn't see what is served, and must not put an older one back when it comes to lead.
+    StateFiles latest = stored_;
+    latest.insert_or_assign(std::string(kFallbackFile), state_->fallback_certificate);
+    if (const auto kept = decode_state(latest)) state_->last_valid = kept->last_valid;
     return;
   }
 
@@ -54,7 +59,8 @@ void SecretKeeper::observe(const store::ChangeSet& changes) {
 
 void SecretKeeper::save() {
   if (!tenure_ || !tenure_->holds()) return;
-  const StateFiles files = encode_state(*state_);
+  const StateFiles files =
+      encode_state({state_->fallback_certificate, served_ ? served_ : state_->last_valid});
   if (files != stored_) write(kube::Verb::apply, files);
 }
 

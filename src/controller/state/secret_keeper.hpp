@@ -24,6 +24,8 @@ class SecretKeeper : public Component {
   store::ObjectKey key_;
   StateFiles stored_;
   std::optional<StateLoadedEvent> state_;
+  /// The active configuration, once this replica has seen a pod serve it.
+  std::optional<config::Source> served_;
   std::shared_ptr<const Tenure> tenure_;
   kube::WriteQueue writes_;
   kube::Watcher watcher_;
