@@ -83,7 +83,7 @@ class Manager {
 
   /// Serves them at /validate-GROUP-VERSION-KIND. `name` has three or more segments, such as "vsum.kb.io".
   template <TypedResource T>
-  void validate(std::string name, Validators<T> validators) {
+  void validate(std::string name, const Validators<T>& validators) {
     const Webhook webhook = describe_webhook(std::move(name), T::kType, validators.create != nullptr,
                                              validators.update != nullptr, validators.remove != nullptr);
     parts_.webhooks.emplace_back(webhook, [validators](const Review& review, const Decide& decide) {

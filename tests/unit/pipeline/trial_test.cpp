@@ -97,10 +97,11 @@ struct Driver {
   }
 
   Trial admit(const Value& object, const std::string& resource = "sites") {
-    const Trial trial = pipeline->try_object(resource, object);
+    Trial trial = pipeline->try_object(resource, object);
     if (!trial.check) return trial;
     const haproxy::Faults faults = haproxy::check(kHaproxy, *trial.check).value();
-    return faults.empty() ? trial : pipeline->try_object(resource, object, refusals_of(faults, *trial.check));
+    if (faults.empty()) return trial;
+    return pipeline->try_object(resource, object, refusals_of(faults, *trial.check));
   }
 
   std::unique_ptr<Pipeline> pipeline =
