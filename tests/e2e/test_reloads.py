@@ -152,7 +152,9 @@ def test_old_workers_do_not_pile_up(tactile, tenant, force_reload):
             wait.until(lambda: "Success=1" in tactile.haproxy.command("reload"), what="a reload")
         newest = stack.enter_context(tactile.proxy.websocket(tenant.host))
         force_reload()
-        wait.equal(lambda: len(tactile.haproxy.processes().old_workers), MOST_OLD_WORKERS)
+        # An idle worker from one of the agent's own reloads counts too, and then ends by itself.
+        left = range(MOST_OLD_WORKERS - 3, MOST_OLD_WORKERS + 1)
+        wait.until(lambda: len(tactile.haproxy.processes().old_workers), left.__contains__, what=f"{left} old workers")
         tactile.wait_for_log('"level":"warn"', "worker")
         assert alive(newest)
 
