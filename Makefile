@@ -3,7 +3,7 @@ SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .NOTPARALLEL:
 
-SETUP := $(addprefix setup-,build test lint coverage bench)
+SETUP := $(addprefix setup-,build test lint coverage bench image cluster)
 CONFIGURE := $(addprefix configure-,release debug coverage)
 .PHONY: build unit e2e test lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
 

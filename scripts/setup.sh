@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for the given jobs: build, test, lint, coverage, bench (default: build test lint).
+# Installs what is missing for the given jobs: build, test, lint, coverage, bench, image, cluster (default: build test lint).
 # System packages come from apt on Debian 12 and 13; everything else goes into .tools/.
 set -euo pipefail
 
@@ -8,6 +8,7 @@ tools=$root/.tools
 haproxy_series=(3.0 3.4)
 kubernetes_version=1.34
 traefik_version=3
+helm_version=4
 
 debian=$(
   # shellcheck source=/dev/null
@@ -28,6 +29,11 @@ build_needs=(
 test_needs=(python3-venv=py:ensurepip git=git iproute2=ip curl=curl openssl=openssl)
 [[ -n ${KUBEBUILDER_ASSETS:-} ]] || test_needs+=(etcd-server=etcd)
 lint_needs=(python3-venv=py:ensurepip git=git clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck)
+image_needs=(buildah=buildah mmdebstrap=mmdebstrap patchelf=patchelf git=git)
+cluster_needs=(
+  containerd=containerd runc=runc containernetworking-plugins=/usr/lib/cni/bridge catatonit=catatonit nftables=nft
+  iptables=iptables
+)
 coverage_needs=(llvm-19=llvm-cov-19 libclang-rt-19-dev=clang:include/profile)
 # Worth having where apt can provide them, but no job stops for their lack elsewhere.
 debian_extras=(ca-certificates ccache mold)
@@ -115,6 +121,9 @@ conda_forge() {
   fi
 }
 
+# conda_program NAME SPEC
+conda_program() { [[ -x $tools/$1/bin/$1 ]] || conda_forge "$tools/$1" "$2"; }
+
 kubernetes() {
   local program
   if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
@@ -148,7 +157,9 @@ for job; do
     test | bench) needs+=("${test_needs[@]}") ;;
     lint) needs+=("${lint_needs[@]}") ;;
     coverage) needs+=("${coverage_needs[@]}") ;;
-    *) die "unknown job '$job': choose from build, test, lint, coverage, bench" ;;
+    image) needs+=("${image_needs[@]}") ;;
+    cluster) needs+=("${test_needs[@]}" "${image_needs[@]}" "${cluster_needs[@]}") ;;
+    *) die "unknown job '$job': choose from build, test, lint, coverage, bench, image, cluster" ;;
   esac
 done
 
@@ -159,9 +170,10 @@ flock 9
 
 system_packages "${needs[@]}"
 for job; do
-  case $job in test | bench | lint) python_packages ;; esac
-  case $job in test | bench) haproxy; kubernetes ;; esac
-  if [[ $job == bench && ! -x $tools/traefik/bin/traefik ]]; then
-    conda_forge "$tools/traefik" "traefik=$traefik_version"
-  fi
+  case $job in test | bench | lint | image | cluster) python_packages ;; esac
+  case $job in test | bench | image | cluster) haproxy ;; esac
+  case $job in test | bench | cluster) kubernetes ;; esac
+  case $job in test | lint | cluster) conda_program helm "kubernetes-helm=$helm_version" ;; esac
+  case $job in bench) conda_program traefik "traefik=$traefik_version" ;; esac
+  case $job in cluster) conda_program coredns coredns ;; esac
 done

@@ -33,6 +33,10 @@ def traefik() -> Path:
     return _require(TOOLS / "traefik/bin/traefik", "scripts/setup.sh bench")
 
 
+def helm() -> Path:
+    return _require(TOOLS / "helm/bin/helm", "scripts/setup.sh test")
+
+
 def kubernetes(program: str) -> Path:
     """`etcd`, `kube-apiserver` or `kubectl`."""
     if assets := os.environ.get("KUBEBUILDER_ASSETS"):
