@@ -13,7 +13,6 @@ from harness.tenant import Tenant
 
 _tenant_numbers = itertools.count(1)
 _in_use = []
-_measurements = []
 
 
 @pytest.hookimpl(wrapper=True)
@@ -23,34 +22,6 @@ def pytest_runtest_makereport():
         programs = [program for each in _in_use for program in (each.programs if isinstance(each, Fleet) else [each])]
         report.sections += [(f"Log of {each.name} (HAProxy {each.series})", each.log_tail()) for each in programs]
     return report
-
-
-def pytest_terminal_summary(terminalreporter):
-    if _measurements:
-        terminalreporter.section("measured")
-        terminalreporter.line("\n".join(_measurements))
-
-
-@pytest.fixture
-def measured():
-    """Takes a time in seconds, prints it at the end of the run, and returns it."""
-
-    def note(what, seconds):
-        _measurements.append(f"{seconds * 1000:7.0f} ms  {what}")
-        return seconds
-
-    return note
-
-
-@pytest.fixture
-def measured_mib():
-    """The same for an amount of memory."""
-
-    def note(what, mib):
-        _measurements.append(f"{mib:6.1f} MiB  {what}")
-        return mib
-
-    return note
 
 
 @pytest.fixture(scope="session")

@@ -2,10 +2,14 @@
 
 import json
 import ssl
+import time
 from http.client import HTTPException, HTTPSConnection
+from pathlib import Path
 from typing import Any
 
 Object = dict[str, Any]
+
+_LONGEST_IDLE = 60  # The API server hangs up after 90 s.
 
 
 class ApiError(HTTPException):
@@ -31,15 +35,22 @@ def _path(obj: Object) -> str:
 class Api:
     """For one thread. Methods that take an object use its kind, namespace and name to find it."""
 
-    def __init__(self, port: int, authority_pem: str, token: str) -> None:
+    def __init__(self, address: str, authority_pem: str, token: str = "", certificate: Path | None = None) -> None:
+        """`address` is HOST:PORT. The file `certificate` holds a client certificate and its key."""
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         tls.load_verify_locations(cadata=authority_pem)
-        self._connection = HTTPSConnection("127.0.0.1", port, context=tls, timeout=30)
-        self._token = token
+        if certificate:
+            tls.load_cert_chain(certificate)
+        self._connection = HTTPSConnection(address, context=tls, timeout=30)
+        self._credentials = {"Authorization": f"Bearer {token}"} if token else {}
+        self._last_used = time.monotonic()
         self.warnings: list[str] = []  # Of the last response.
 
     def request(self, method: str, path: str, body: Object | None = None, media: str = "application/json") -> bytes:
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media}
+        headers = self._credentials | {"Content-Type": media}
+        if time.monotonic() - self._last_used > _LONGEST_IDLE:
+            self.close()
+        self._last_used = time.monotonic()
         try:
             self._connection.request(method, path, None if body is None else json.dumps(body).encode(), headers)
             response = self._connection.getresponse()
@@ -86,9 +97,7 @@ class Api:
             f"watch=true&resourceVersion={metadata['resourceVersion']}&fieldSelector=metadata.name={metadata['name']}"
         )
         try:
-            self._connection.request(
-                "GET", f"{_collection(obj)}?{query}", headers={"Authorization": f"Bearer {self._token}"}
-            )
+            self._connection.request("GET", f"{_collection(obj)}?{query}", headers=self._credentials)
             event = json.loads(self._connection.getresponse().readline())
             assert event["type"] == "MODIFIED", event
         finally:

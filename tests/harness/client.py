@@ -24,6 +24,7 @@ class Reply:
     status: int
     headers: dict[str, str] = field(repr=False)
     body: bytes
+    protocol: str = field(repr=False)
 
     @property
     def echo(self) -> dict[str, Any]:
@@ -95,19 +96,23 @@ class Http1:
         self._tls = tls
         self._connection = HTTPConnection(proxy.address)
 
-    def request(self, host: str, path: str = "/", headers: Headers = (), body: bytes | None = None) -> Reply:
-        """A POST if there is a body, else a GET."""
+    def request(
+        self, host: str, path: str = "/", headers: Headers = (), body: bytes | None = None, method: str | None = None
+    ) -> Reply:
+        """By default a POST if there is a body, else a GET."""
+        method = method or ("GET" if body is None else "POST")
         connection = self._connection
         try:
             connection.sock = connection.sock or self._proxy.connect(tls=self._tls, sni=host)
-            connection.putrequest("GET" if body is None else "POST", path, skip_host=True, skip_accept_encoding=True)
+            connection.putrequest(method, path, skip_host=True, skip_accept_encoding=True)
             for name, value in (("Host", host), *headers):
                 connection.putheader(name, value)
             if body is not None:
                 connection.putheader("Content-Length", str(len(body)))
             connection.endheaders(body)
             response = connection.getresponse()
-            return Reply(response.status, {k.lower(): v for k, v in response.getheaders()}, response.read())
+            fields = {name.lower(): value for name, value in response.getheaders()}
+            return Reply(response.status, fields, response.read(), f"HTTP/{response.version / 10}")
         except BaseException:
             self.close()
             raise
@@ -212,4 +217,4 @@ class Http2:
             if "END_STREAM" in frame.flags:
                 if closing_down:
                     self.close()
-                return Reply(int(headers.pop(":status")), headers, body)
+                return Reply(int(headers.pop(":status")), headers, body, "HTTP/2")

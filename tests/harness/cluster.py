@@ -1,15 +1,17 @@
 """etcd and kube-apiserver. No controller manager runs, so callers write EndpointSlices themselves."""
 
 import json
-import os
 import secrets
 import signal
-import subprocess
+from ipaddress import ip_network
 from pathlib import Path
 
 from harness import manifests, network, pki, tools
 from harness.api import Api, Object
+from harness.commands import Commands
 from harness.process import Process
+
+SERVICES = ip_network("10.96.0.0/16")
 
 _ADMINS = "system:masters"
 _AUDIT_POLICY = {
@@ -20,10 +22,11 @@ _AUDIT_POLICY = {
 }
 
 
-class Cluster:
-    def __init__(self, folder: Path) -> None:
+class Cluster(Commands):
+    def __init__(self, folder: Path, *names: str) -> None:
+        """`names` are further names and addresses for the API server's certificate."""
         folder.mkdir()
-        self.folder = folder
+        super().__init__(folder, folder / "kubeconfig")
         self.port = network.new_port()
         self.authority = pki.authority("cluster")
         self.admin = pki.client("admin", _ADMINS, self.authority)
@@ -33,17 +36,15 @@ class Cluster:
         self._etcd_url = f"http://127.0.0.1:{network.new_port()}"
         self._etcd: Process | None = None
         self._api_server: Process | None = None
-        self._serving = pki.server("127.0.0.1", "localhost", issuer=self.authority).write(folder / "serving")
+        self._serving = pki.server("127.0.0.1", "localhost", *names, issuer=self.authority).write(folder / "serving")
         (folder / "tokens.csv").write_text(f"{self.token},admin,admin,{_ADMINS}\n")
         (folder / "audit-policy.json").write_text(json.dumps(_AUDIT_POLICY))
         certificate, key = self.admin.write(folder / "admin")
-        self.kubeconfig = self.write_kubeconfig(
-            folder / "kubeconfig", {"client-certificate": str(certificate), "client-key": str(key)}
-        )
+        self.write_kubeconfig(self.kubeconfig, {"client-certificate": str(certificate), "client-key": str(key)})
 
     def connect(self) -> Api:
         """A further client, for another thread."""
-        return Api(self.port, self.authority.certificate_pem, self.token)
+        return Api(f"127.0.0.1:{self.port}", self.authority.certificate_pem, self.token)
 
     def write_kubeconfig(self, path: Path, user: Object, namespace: str = "default") -> Path:
         cluster = {
@@ -60,20 +61,6 @@ class Cluster:
         }
         path.write_text(json.dumps(content, indent=2))
         return path
-
-    def environment(self) -> dict[str, str]:
-        """This process's environment, with kubectl on PATH and pointed at the cluster."""
-        return os.environ | {
-            "KUBECONFIG": str(self.kubeconfig),
-            "KUBECACHEDIR": str(self.folder / "kubectl-cache"),
-            "PATH": f"{tools.kubernetes('kubectl').parent}:{os.environ['PATH']}",
-        }
-
-    def kubectl(self, *arguments: object, stdin: str = "", check: bool = True) -> subprocess.CompletedProcess[str]:
-        command = [str(word) for word in (tools.kubernetes("kubectl"), *arguments)]
-        done = subprocess.run(command, input=stdin, env=self.environment(), capture_output=True, text=True)
-        assert not check or done.returncode == 0, done.stderr
-        return done
 
     def audit_log(self) -> list[Object]:
         """The requests of service accounts, oldest first."""
@@ -102,8 +89,6 @@ class Cluster:
         command = [
             tools.kubernetes("kube-apiserver"),
             f"--etcd-servers={self._etcd_url}",
-            "--bind-address=127.0.0.1",
-            f"--advertise-address={network.PODS[1]}",
             f"--secure-port={self.port}",
             f"--tls-cert-file={certificate}",
             f"--tls-private-key-file={key}",
@@ -112,16 +97,24 @@ class Cluster:
             "--authorization-mode=RBAC",
             f"--audit-policy-file={self.folder / 'audit-policy.json'}",
             f"--audit-log-path={self.folder / 'audit.log'}",
-            "--disable-admission-plugins=ServiceAccount",  # No controller manager makes the one that Pods default to.
             "--service-account-issuer=https://kubernetes.default.svc",
             f"--service-account-key-file={key}",
             f"--service-account-signing-key-file={key}",
-            "--service-cluster-ip-range=10.96.0.0/16",
-            "--endpoint-reconciler-type=none",
+            f"--service-cluster-ip-range={SERVICES}",
             "--permit-address-sharing",
+            *self._node_flags(),
         ]
         self._api_server = Process(command, self.folder / "kube-apiserver.log")
         self._api_server.wait_until(lambda: self.api.request("GET", "/readyz"), "it is ready", timeout=120)
+
+    def _node_flags(self) -> list[str]:
+        """The API server's flags that depend on whether there is a node."""
+        return [
+            "--bind-address=127.0.0.1",
+            f"--advertise-address={network.PODS[1]}",
+            "--disable-admission-plugins=ServiceAccount",  # No controller manager makes the one that Pods default to.
+            "--endpoint-reconciler-type=none",
+        ]
 
     def stop_api_server(self) -> None:
         self.api.close()

@@ -48,6 +48,10 @@ class Load:
             for thread in self._threads.values():
                 thread.join()
 
+    @property
+    def requests(self) -> int:
+        return self._sent.total()
+
     def advance(self, requests: int = 5) -> None:
         """Waits until every kind of connection has made that many more requests."""
         goals = {kind: self._sent[kind] + requests for kind in self._threads}

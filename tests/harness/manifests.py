@@ -74,6 +74,22 @@ def pod(namespace: str, name: str, labels: Mapping[str, str]) -> Object:
     return obj
 
 
+def deployment(namespace: str, name: str, container: Object, replicas: int = 1) -> Object:
+    """Its pods have the label app=NAME, and pass the `restricted` Pod Security level."""
+    security = {
+        "runAsNonRoot": True,
+        "allowPrivilegeEscalation": False,
+        "capabilities": {"drop": ["ALL"]},
+        "seccompProfile": {"type": "RuntimeDefault"},
+    }
+    template = {
+        "metadata": {"labels": {"app": name}},
+        "spec": {"containers": [{"name": "main", "securityContext": security, **container}]},
+    }
+    spec = {"replicas": replicas, "selector": {"matchLabels": {"app": name}}, "template": template}
+    return manifest("apps/v1", "Deployment", namespace, name, spec=spec)
+
+
 def tls_secret(namespace: str, name: str, certificate: str, key: str) -> Object:
     data = {"tls.crt": encode(certificate), "tls.key": encode(key)}
     return manifest("v1", "Secret", namespace, name, type="kubernetes.io/tls", data=data)

@@ -19,8 +19,8 @@ _addresses = itertools.count(2)
 _ports = itertools.count(20000)  # Below the ephemeral range.
 
 
-def enter() -> None:
-    """Moves this process, which must not have threads yet, into a new network namespace."""
+def isolate(*setup: str) -> None:
+    """Moves this process, which must not have threads yet, into a new network namespace. Runs `ip` commands there."""
     unshare = ctypes.CDLL(None, use_errno=True).unshare
     if unshare(_CLONE_NEWNET) != 0:
         user, group = os.geteuid(), os.getegid()
@@ -31,17 +31,20 @@ def enter() -> None:
         Path("/proc/self/uid_map").write_text(f"0 {user} 1")
         Path("/proc/self/gid_map").write_text(f"0 {group} 1")
 
-    commands = [
-        "link set lo up",
+    subprocess.run(["ip", "-batch", "-"], input="\n".join(["link set lo up", *setup]), text=True, check=True)
+    # No proxy can be reached from here.
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]
+
+
+def enter() -> None:
+    """`isolate`, with every pod address local."""
+    isolate(
         f"address add {PODS[1]}/{PODS.prefixlen} dev lo",
         f"address add {PODS_V6[1]}/128 dev lo",
         f"route add local {PODS_V6} dev lo",
         f"address add {LINK_LOCAL}/32 dev lo",
-    ]
-    subprocess.run(["ip", "-batch", "-"], input="\n".join(commands), text=True, check=True)
-    # No proxy can be reached from here.
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        del os.environ[name]
+    )
 
 
 def new_pod(*, ipv6: bool = False) -> str:

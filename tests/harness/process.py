@@ -12,6 +12,11 @@ from harness import wait
 _ACCESS_LOG = re.compile(r'\{"time": "[^"]*", "client"')
 
 
+def tail(log: str) -> str:
+    """Without HAProxy's access log, which would push out all else."""
+    return "\n".join([line for line in log.splitlines() if not _ACCESS_LOG.match(line)][-60:])
+
+
 class Process:
     """Start it from the main thread: the kernel signals the child when the thread that started it ends."""
 
@@ -38,8 +43,7 @@ class Process:
         return self._log.read_bytes()[self._log_start :].decode(errors="replace")
 
     def log_tail(self) -> str:
-        """Without HAProxy's access log, which would push out all else."""
-        return "\n".join([line for line in self.log().splitlines() if not _ACCESS_LOG.match(line)][-60:])
+        return tail(self.log())
 
     def wait_until(self, condition: Callable[[], object], what: str, timeout: float = 60) -> None:
         """Fails with the end of the log, and at once if the process ends."""

@@ -37,6 +37,16 @@ def helm() -> Path:
     return _require(TOOLS / "helm/bin/helm", "scripts/setup.sh test")
 
 
+def coredns() -> Path:
+    return _require(TOOLS / "coredns/bin/coredns", "scripts/setup.sh cluster")
+
+
+def node(program: str) -> Path:
+    """A program that only the cluster with real pods needs, from Kubernetes or from the system."""
+    found = shutil.which(program, path=f"{TOOLS / 'kubernetes/bin'}:{os.environ['PATH']}")
+    return _require(Path(found or program), "scripts/setup.sh cluster")
+
+
 def kubernetes(program: str) -> Path:
     """`etcd`, `kube-apiserver` or `kubectl`."""
     if assets := os.environ.get("KUBEBUILDER_ASSETS"):
