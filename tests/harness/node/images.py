@@ -1,0 +1,77 @@
+"""The images that the node and the tests need, built from packages and kept in build/."""
+
+import hashlib
+import os
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from harness import tools
+
+_CACHE = tools.ROOT / "build/test-images"
+_DEBIAN = "bookworm"
+_COREFILE = b".:5353 {\n  kubernetes cluster.local\n  ready\n  errors\n}\n"
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    archive: Path
+
+
+@cache
+def pause() -> Image:
+    return _image("pause", {"pause": tools.node("catatonit").read_bytes()}, 'ENTRYPOINT ["/pause", "-P"]')
+
+
+@cache
+def coredns() -> Image:
+    return _image(
+        "coredns", {"coredns": tools.coredns().read_bytes(), "Corefile": _COREFILE}, 'ENTRYPOINT ["/coredns"]'
+    )
+
+
+@cache
+def app() -> Image:
+    return _image(
+        "app",
+        {"app.py": Path(__file__).with_name("app.py").read_bytes()},
+        'RUN ["/usr/bin/python3", "-c", "import app"]',  # Compiles what it imports, so that pods start quickly.
+        'ENTRYPOINT ["/usr/bin/python3", "/app.py"]',
+        packages="python3",
+    )
+
+
+def _image(name: str, files: Mapping[str, bytes], *steps: str, packages: str = "") -> Image:
+    """The tag is a digest of the inputs, so neither the cache nor a cluster can hold a stale image under it."""
+    base = ["ADD packages.tar /"] if packages else []
+    recipe = "\n".join(["FROM scratch", *base, f"COPY --chmod=755 {' '.join(files)} /", *steps, "USER 65534"])
+    tag = hashlib.sha256(b"".join([f"{recipe} {_DEBIAN} {packages}".encode(), *files.values()])).hexdigest()[:12]
+    image = Image(f"localhost/tactile-test-{name}:{tag}", _CACHE / f"{name}-{tag}.tar")
+    if not image.archive.exists():
+        _build(image, {"Containerfile": recipe.encode(), **files}, packages)
+    return image
+
+
+def _build(image: Image, files: Mapping[str, bytes], packages: str) -> None:
+    _CACHE.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=_CACHE) as name:
+        scratch = Path(name)
+        context, archive, settings = scratch / "context", scratch / "image.tar", scratch / "containers.conf"
+        context.mkdir()
+        for file, content in files.items():
+            (context / file).write_bytes(content)
+        if packages:
+            unpack = ("--quiet", "--variant=extract", f"--include={packages}")
+            tools.output(tools.node("mmdebstrap"), *unpack, _DEBIAN, context / "packages.tar")
+
+        settings.write_text(f'[network]\nnetwork_config_dir = "{context}"\n')  # Keeps its lock file out of /etc.
+        store = ("--storage-driver=vfs", f"--root={scratch / 'store'}", f"--runroot={scratch / 'run'}")
+        build = ("build", "--quiet", "--isolation=chroot", f"--tag=docker-archive:{archive}:{image.name}", context)
+        subprocess.check_output(
+            [tools.node("buildah"), *store, *build], env=os.environ | {"CONTAINERS_CONF": str(settings)}
+        )
+        archive.rename(image.archive)  # Another run sees all of it or nothing.
