@@ -5,18 +5,20 @@ SHELL := bash
 
 SETUP := $(addprefix setup-,build test lint coverage bench image cluster)
 CONFIGURE := $(addprefix configure-,release debug coverage)
-.PHONY: build unit e2e test lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
+.PHONY: build image deb unit e2e test test-cluster test-all lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
 
 JOBS ?= $(shell nproc)
 SIZES ?= 100 1000
 SAMPLES ?= 100
 SUMS ?= 1000
 PARTS ?= changes admission sums
+IMAGE ?= localhost/tactile:dev
 
 VENV := .tools/venv/bin
 PYTHON := PYTHONPATH=tests $(VENV)/python
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS) --test-dir
 NINJA := ninja -j $(JOBS) -C
+VERSION = $(shell sed -n 's/^project(tactile VERSION \([^ ]*\).*)$$/\1/p' CMakeLists.txt)
 CPP_FILES = $(shell find src tests examples -name build -prune -o -name '*.[ch]pp' -print)
 
 options_release := -DCMAKE_BUILD_TYPE=Release
@@ -26,6 +28,13 @@ options_coverage := -DCMAKE_BUILD_TYPE=Debug -DTACTILE_COVERAGE=ON
 build: configure-release
 	$(NINJA) build/release tactile sum-controller
 	ln -sf release/tactile release/examples/sum/sum-controller build/
+
+# The script reads BASES and HAPROXY.
+image: setup-image
+	ARCHIVE=build/images/tactile.tar scripts/image.sh build -t $(IMAGE) --build-arg VERSION=$(VERSION) .
+
+deb: build
+	cd build/release && cpack
 
 unit: setup-test configure-debug
 	$(NINJA) build/debug
@@ -41,12 +50,20 @@ test: setup-test build
 	$(CTEST) build/release
 	$(VENV)/pytest
 
+# Debian's bases keep the tests independent of any registry. `build` comes first to fill the compiler cache.
+test-cluster: export BASES := debian
+test-cluster: setup-cluster build image
+	$(VENV)/pytest tests/cluster $(ARGS)
+
+test-all: test test-cluster
+
 lint: setup-lint configure-release
 	clang-format-19 --dry-run --Werror $(CPP_FILES)
 	$(VENV)/ruff format --check
 	$(VENV)/ruff check
 	$(VENV)/mypy
 	shellcheck .ci/run scripts/*.sh
+	.tools/helm/bin/helm lint --strict charts/tactile
 	printf '%s\n' $(filter %.cpp,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy-19 --quiet -p build/release 2>&1 \
 	  | sed '/^[0-9]* warnings\? generated\.$$/d'
 
