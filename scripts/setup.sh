@@ -36,7 +36,7 @@ cluster_needs=(
 )
 coverage_needs=(llvm-19=llvm-cov-19 libclang-rt-19-dev=clang:include/profile)
 # Worth having where apt can provide them, but no job stops for their lack elsewhere.
-debian_extras=(ca-certificates ccache mold)
+debian_extras=(ca-certificates ccache mold dpkg-dev file)
 
 say() { echo "setup: $*" >&2; }
 die() { say "$@"; exit 1; }
