@@ -1,8 +1,6 @@
 """The images that the node and the tests need, built from packages and kept in build/."""
 
 import hashlib
-import os
-import subprocess
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -60,18 +58,13 @@ def _build(image: Image, files: Mapping[str, bytes], packages: str) -> None:
     _CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=_CACHE) as name:
         scratch = Path(name)
-        context, archive, settings = scratch / "context", scratch / "image.tar", scratch / "containers.conf"
+        context, archive = scratch / "context", scratch / "image.tar"
         context.mkdir()
         for file, content in files.items():
             (context / file).write_bytes(content)
         if packages:
             unpack = ("--quiet", "--variant=extract", f"--include={packages}")
             tools.output(tools.node("mmdebstrap"), *unpack, _DEBIAN, context / "packages.tar")
-
-        settings.write_text(f'[network]\nnetwork_config_dir = "{context}"\n')  # Keeps its lock file out of /etc.
-        store = ("--storage-driver=vfs", f"--root={scratch / 'store'}", f"--runroot={scratch / 'run'}")
-        build = ("build", "--quiet", "--isolation=chroot", f"--tag=docker-archive:{archive}:{image.name}", context)
-        subprocess.check_output(
-            [tools.node("buildah"), *store, *build], env=os.environ | {"CONTAINERS_CONF": str(settings)}
-        )
+        target = f"docker-archive:{archive}:{image.name}"
+        tools.output(tools.ROOT / "scripts/buildah.sh", "build", "--quiet", f"--tag={target}", context)
         archive.rename(image.archive)  # Another run sees all of it or nothing.

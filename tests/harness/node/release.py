@@ -2,15 +2,17 @@
 
 import json
 import subprocess
+from collections.abc import Callable
 
-from harness import manifests, tools
+from harness import manifests, tools, wait
 from harness.api import Object
-from harness.client import Proxy
+from harness.client import Proxy, Reply
 from harness.node.cluster import PodCluster, unique
 from harness.process import tail
 
 CHART = tools.ROOT / "charts/tactile"
 IMAGE = tools.ROOT / "build/images/tactile.tar"
+_IN_A_ROW = 40
 
 
 class Release:
@@ -77,6 +79,20 @@ class Release:
             field, address = "port", entry.get("ip") or entry["hostname"]
         ports = {port["name"]: port[field] for port in service["spec"]["ports"]}
         return Proxy(ports["http"], ports["https"], address)
+
+    def wait_until_served(self, host: str, service: str, path: str = "/") -> None:
+        """Waits until every proxy pod sends that request to a tenant's Service."""
+        self.wait_for_replies(host, path, lambda reply: reply.status == 200 and reply.echo["service"] == service)
+
+    def wait_for_replies(self, host: str, path: str, accept: Callable[[Reply], bool]) -> None:
+        """The Service picks a pod at random for each connection, so it takes many in a row to hear from all."""
+        proxy = self.proxy
+
+        def first_wrong() -> Reply | None:
+            replies = (proxy.get(host, path) for _ in range(_IN_A_ROW))
+            return next((reply for reply in replies if not accept(reply)), None)
+
+        wait.until(first_wrong, lambda wrong: not wrong, what=f"every proxy to serve {host}{path}", timeout=60)
 
     def report(self) -> str:
         """The states of its pods, and the ends of their logs."""
