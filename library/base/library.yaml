@@ -22,6 +22,7 @@ templatingSettings:
     httpPort: 8080
     httpsPort: 8443
     listenAddresses: [0.0.0.0, "::"]
+    proxyProtocolFrom: []
     accessLog: true
     haproxyMetricsPort: 0
     nameservers: []

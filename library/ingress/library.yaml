@@ -15,5 +15,6 @@ watchedResources:
 templatingSettings:
   extraContext:
     ingressClassName: tactile
+    ingressControllerName: tactile.dev/ingress-controller
     publishService: ""
     publishAddresses: []

@@ -5,21 +5,30 @@
 #include "core/duration.hpp"
 #include "haproxy/version.hpp"
 #include "net/probes.hpp"
+#include "net/respawn.hpp"
 
 namespace tactile::cli {
 namespace {
 
+Result<std::chrono::milliseconds> duration_option(std::string_view name, const std::string& text) {
+  const auto duration = parse_duration(text);
+  return duration ? duration : fail("{}: '{}' {}", name, text, duration.error().message);
+}
+
 Result<agent::Listener::Options> prepare(const AgentOptions& options) {
   const auto endpoint = net::Endpoint::parse(options.listen);
   if (!endpoint) return fail(endpoint.error().within("--listen"));
-  const auto drift_interval = parse_duration(options.drift_interval);
-  if (!drift_interval)
-    return fail("--drift-interval: '{}' {}", options.drift_interval, drift_interval.error().message);
+  const auto drift_interval = duration_option("--drift-interval", options.drift_interval);
+  if (!drift_interval) return fail(drift_interval.error());
+  const auto stop_timeout = duration_option("--stop-timeout", options.stop_timeout);
+  if (!stop_timeout) return fail(stop_timeout.error());
 
-  agent::Listener::Options made{
-      *endpoint,
-      options.tls_dir,
-      {.directory = options.dir, .drift_interval = *drift_interval, .keeps_term = true}};
+  agent::Listener::Options made{*endpoint,
+                                options.tls_dir,
+                                {.directory = options.dir,
+                                 .stop_timeout = *stop_timeout,
+                                 .drift_interval = *drift_interval,
+                                 .keeps_term = true}};
   if (!options.haproxy.empty()) {
     if (const auto version = haproxy::Version::detect(options.haproxy); !version) {
       return fail(version.error().within("--haproxy"));
@@ -54,9 +63,12 @@ Result<> serve(const AgentOptions& options) {
 }  // namespace
 
 int run_agent(const AgentOptions& options) {
-  const Result<> served = serve(options);
-  if (!served) log::error(served.error().to_string());
-  return served ? 0 : 1;
+  const auto work = [&] {
+    const Result<> served = serve(options);
+    if (!served) log::error(served.error().to_string());
+    return served ? 0 : 1;
+  };
+  return options.respawn ? net::run_with_respawn(work) : work();
 }
 
 }  // namespace tactile::cli

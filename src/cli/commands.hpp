@@ -21,6 +21,8 @@ struct RunOptions {
   std::optional<int> debug_port;
   std::optional<int> webhook_port;
   std::string cert_dir;
+  std::string webhook_service;
+  std::string issue_credentials;
   std::string ns;
   std::string identity;
   std::string config;
@@ -39,6 +41,8 @@ struct AgentOptions {
   /// Without it, something else runs HAProxy.
   std::string haproxy;
   std::string drift_interval = "30s";
+  std::string stop_timeout = "5s";
+  bool respawn = false;
 };
 
 int run_agent(const AgentOptions& options);

@@ -43,6 +43,14 @@ CLI::App* add_run(CLI::App& app, tactile::cli::RunOptions& options) {
   run->add_option("--cert-dir", options.cert_dir,
                   "Serve the admission webhooks, with this folder's tls.crt, tls.key and token")
       ->type_name("DIR");
+  run->add_option("--webhook-service", options.webhook_service,
+                  "Serve them with the controller's credentials instead, and register them at this Service")
+      ->type_name("NAME")
+      ->excludes("--cert-dir", "--local");
+  run->add_option("--issue-credentials", options.issue_credentials,
+                  "Make the Secrets NAME-controller and NAME-agent, and renew them")
+      ->type_name("NAME")
+      ->excludes("--local");
   run->add_option(
          "--config", options.config,
          "A file, configmap/NS/NAME or haproxytemplateconfig/NS/NAME (default: the bundled libraries)")
@@ -82,6 +90,13 @@ CLI::App* add_agent(CLI::App& app, tactile::cli::AgentOptions& options, Level& l
       ->add_option("--drift-interval", options.drift_interval,
                    "How often to read HAProxy's state back and repair it (default: 30s; 0: never)")
       ->type_name("DURATION");
+  agent
+      ->add_option("--stop-timeout", options.stop_timeout,
+                   "How long HAProxy's connections have to end after SIGTERM (default: 5s)")
+      ->type_name("DURATION");
+  agent->add_flag(
+      "--respawn", options.respawn,
+      "Work in a child process and restart that if it dies, so that a container keeps its HAProxy");
   add_log_level(*agent, level);
   return agent;
 }

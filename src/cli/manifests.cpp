@@ -16,9 +16,9 @@ Result<Value> registration(const ManifestsOptions& options, const config::Config
   if (!paths) return fail(paths.error());
   const auto authorities = read_file(std::filesystem::path(options.cert_dir) / "ca.crt");
   if (!authorities) return fail(authorities.error());
-  return kube::webhook_manifest(options.ns + "-" + options.name,
-                                controller::webhooks_for(config, {options.ns, options.name}, *paths),
-                                {options.webhook_url, {options.ns, options.webhook_service}, *authorities});
+  return controller::registration_for(
+      config, {options.ns, options.name}, *paths,
+      {options.webhook_url, {options.ns, options.webhook_service}, *authorities});
 }
 
 }  // namespace

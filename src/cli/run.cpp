@@ -11,9 +11,12 @@ Result<controller::Options> prepare(const RunOptions& options) {
                            .overrides = {options.http_port, options.https_port, options.healthz_port,
                                          options.metrics_port, options.debug_port, options.webhook_port},
                            .identity = options.identity.empty() ? kube::unique_identity() : options.identity,
+                           .webhook_service = options.webhook_service,
+                           .issue_credentials = options.issue_credentials,
                            .trace = options.log_level == log::Level::debug};
   if (!options.cert_dir.empty()) made.cert_dir = options.cert_dir;
-  if (options.webhook_port && !made.cert_dir) return fail("--webhook-port needs --cert-dir");
+  if (options.webhook_port && !made.cert_dir && made.webhook_service.empty())
+    return fail("--webhook-port needs --cert-dir or --webhook-service");
   if (!options.local_dir.empty()) made.local = std::filesystem::absolute(options.local_dir);
 
   const auto reference = controller::ConfigReference::parse(options.config);

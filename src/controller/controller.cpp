@@ -2,13 +2,16 @@
 
 #include <csignal>
 
+#include "controller/admission/registrar.hpp"
 #include "controller/admission/webhook.hpp"
 #include "controller/configuration/change_handler.hpp"
 #include "controller/configuration/config_loader.hpp"
 #include "controller/configuration/config_validator.hpp"
 #include "controller/configuration/verdict_writer.hpp"
+#include "controller/credentials/issuer.hpp"
 #include "controller/effects/writers.hpp"
 #include "controller/fleet/deployment.hpp"
+#include "controller/installation.hpp"
 #include "controller/leadership/leader_elector.hpp"
 #include "controller/operations/operations.hpp"
 #include "controller/state/folder_keeper.hpp"
@@ -47,11 +50,17 @@ Deployment::Options deployment_options(const Options& options) {
 }
 
 Webhook::Options webhook_options(const Options& options) {
-  Webhook::Options made{.cert_dir = *options.cert_dir,
+  Webhook::Options made{.cert_dir = options.cert_dir,
                         .trials = {options.cluster, options.overrides, !options.local, options.haproxy,
                                    options.haproxy_version}};
   if (const auto* reference = std::get_if<ConfigReference>(&options.config)) made.config = *reference;
   return made;
+}
+
+/// A file goes by the default name of `tactile manifests`.
+store::ObjectKey config_key(const Options& options) {
+  const auto* reference = std::get_if<ConfigReference>(&options.config);
+  return reference == nullptr ? store::ObjectKey{options.cluster.ns, "tactile"} : reference->key;
 }
 
 std::string installation_name(const Options& options) {
@@ -82,11 +91,17 @@ class Controller : public Component {
         changes_({main, client_, options.cluster.ns, options.haproxy, options.haproxy_version}) {
     on<StateLoadedEvent>([this](const auto& /*event*/) { read_configuration(); });
     on(&Controller::stop);
-    if (options.cert_dir) webhook_.emplace(main.bus(), webhook_options(options));
+    const std::string& ns = options.cluster.ns;
+    const bool registers = !options.webhook_service.empty();
+    if (options.cert_dir || registers) webhook_.emplace(main.bus(), webhook_options(options));
+    if (registers)
+      registrar_.emplace(main, client_, config_key(options), store::ObjectKey{ns, options.webhook_service});
+    if (!options.issue_credentials.empty())
+      issuer_.emplace(main, client_, store::ObjectKey{ns, options.issue_credentials});
     if (options.local) {
       state_.emplace<FolderKeeper>(main, *options.local / "state");
     } else {
-      state_.emplace<SecretKeeper>(main, client_, options.cluster.ns);
+      state_.emplace<SecretKeeper>(main, client_, store::ObjectKey{ns, state_name(config_key(options))});
     }
   }
 
@@ -129,6 +144,8 @@ class Controller : public Component {
   Writers writers_;
   LeaderElector elector_;
   ConfigChangeHandler changes_;
+  std::optional<Issuer> issuer_;
+  std::optional<Registrar> registrar_;
   std::optional<Webhook> webhook_;
 };
 

@@ -26,6 +26,10 @@ struct Options {
   std::string identity;
   /// If set, the webhooks are served with the files of this folder.
   std::optional<std::filesystem::path> cert_dir;
+  /// If set, they are served with the controller's credentials, and registered at this Service.
+  std::string webhook_service;
+  /// If set, the Secrets NAME-controller and NAME-agent are made and renewed.
+  std::string issue_credentials;
   /// Logs every event on the bus.
   bool trace = false;
 };

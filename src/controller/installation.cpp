@@ -47,7 +47,7 @@ std::vector<kube::Right> rights_for(const config::Config& config, const store::O
   std::vector<kube::Right> rights = {{{"v1", "events"}, {"create"}},
                                      {{"v1", "pods"}, {"list", "watch"}, key.ns},
                                      {secrets, {"get", "list", "watch", "create"}, key.ns},
-                                     {secrets, {"patch"}, key.ns, {"tactile-state"}},
+                                     {secrets, {"patch"}, key.ns, {state_name(key)}},
                                      {kConfigMaps, {"get"}, key.ns},
                                      {kConfigMaps, {"list", "watch"}, key.ns, {key.name}},
                                      {configs, {"list", "watch"}, key.ns, {key.name}},
@@ -70,8 +70,8 @@ std::vector<kube::Right> rights_for(const config::Config& config, const store::O
   return rights;
 }
 
-std::vector<kube::Webhook> webhooks_for(const config::Config& config, const store::ObjectKey& key,
-                                        const WebhookPaths& paths) {
+Result<Value> registration_for(const config::Config& config, const store::ObjectKey& key,
+                               const WebhookPaths& paths, const kube::WebhookAddress& address) {
   std::vector<kube::Webhook> webhooks;
   // They fail open: an outage must block neither other classes nor its own repair, and isolation stands
   // behind them.
@@ -89,7 +89,7 @@ std::vector<kube::Webhook> webhooks_for(const config::Config& config, const stor
     add(name == watched.resources ? name : fmt::format("{}-{}", watched.resources, sha256(name).substr(0, 8)),
         paths.of_resource(name), {watched.api_version, watched.resources});
   }
-  return webhooks;
+  return kube::webhook_manifest(registration_name(key), webhooks, address);
 }
 
 }  // namespace tactile::controller

@@ -18,7 +18,12 @@ Value config_definition();
 /// All but the rights to what templates `apply`.
 std::vector<kube::Right> rights_for(const config::Config& config, const store::ObjectKey& key);
 
-std::vector<kube::Webhook> webhooks_for(const config::Config& config, const store::ObjectKey& key,
-                                        const WebhookPaths& paths);
+/// The Secret that holds what can't be derived.
+inline std::string state_name(const store::ObjectKey& key) { return key.name + "-state"; }
+
+/// Of the ValidatingWebhookConfiguration.
+inline std::string registration_name(const store::ObjectKey& key) { return key.ns + "-" + key.name; }
+Result<Value> registration_for(const config::Config& config, const store::ObjectKey& key,
+                               const WebhookPaths& paths, const kube::WebhookAddress& address);
 
 }  // namespace tactile::controller

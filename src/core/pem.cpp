@@ -4,7 +4,6 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/provider.h>
-#include <openssl/rand.h>
 #include <openssl/sha.h>
 #include <openssl/x509v3.h>
 
@@ -221,7 +220,6 @@ std::string first_certificate(std::string_view pem) {
   const Owned<BIO, BIO_free> reader(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())));
   unsigned char* bytes = nullptr;
   long size = 0;
-  const auto no_password = [](char*, int, int, void*) { return -1; };
   PEM_bytes_read_bio(&bytes, &size, nullptr, PEM_STRING_X509, reader.get(), no_password, nullptr);
   ERR_clear_error();
   std::string der(bytes, bytes + size);
@@ -254,31 +252,6 @@ Result<KeyPair> normalize_key_pair(std::string_view pem) {
   auto normalized = normalize(pem);
   ERR_clear_error();  // What is left in the thread's queue would be blamed on its next TLS call.
   return normalized;
-}
-
-Result<std::string> generate_self_signed(std::string_view common_name) {
-  static constexpr long kDay = 24L * 60 * 60;
-  const OwnedKey key(EVP_EC_gen("P-256"));
-  const OwnedX509 owned(X509_new());
-  X509* x509 = owned.get();
-  X509_NAME* name = X509_get_subject_name(x509);
-  std::uint64_t serial = 0;
-  const bool made = key && RAND_bytes(reinterpret_cast<unsigned char*>(&serial), sizeof(serial)) == 1 &&
-                    ASN1_INTEGER_set_uint64(X509_get_serialNumber(x509), serial | 1) == 1 &&
-                    X509_set_version(x509, X509_VERSION_3) == 1 &&
-                    X509_gmtime_adj(X509_getm_notBefore(x509), -kDay) != nullptr &&
-                    X509_gmtime_adj(X509_getm_notAfter(x509), 3650 * kDay) != nullptr &&
-                    X509_NAME_add_entry_by_NID(name, NID_commonName, MBSTRING_UTF8, bytes_of(common_name),
-                                               static_cast<int>(common_name.size()), -1, 0) == 1 &&
-                    X509_set_issuer_name(x509, name) == 1 && X509_set_pubkey(x509, key.get()) == 1 &&
-                    X509_sign(x509, key.get(), EVP_sha256()) > 0;
-  if (!made) {
-    const char* reason = ERR_reason_error_string(ERR_peek_error());
-    ERR_clear_error();
-    return fail("cannot make a certificate: {}", reason == nullptr ? "OpenSSL gives no reason" : reason);
-  }
-  return to_pem("CERTIFICATE", to_der(x509, i2d_X509)) +
-         to_pem("EC PRIVATE KEY", to_der(key.get(), i2d_PrivateKey));
 }
 
 }  // namespace tactile

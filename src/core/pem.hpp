@@ -26,7 +26,7 @@ std::string certificate_fingerprint(std::string_view pem);
 /// Of the first certificate in `pem`.
 std::optional<std::chrono::sys_seconds> certificate_expiry(std::string_view pem);
 
-/// A new self-signed P-256 certificate and its key, as one PEM text.
-Result<std::string> generate_self_signed(std::string_view common_name);
+/// A password callback for OpenSSL, which would otherwise ask the terminal.
+inline int no_password(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*context*/) { return -1; }
 
 }  // namespace tactile

@@ -5,6 +5,7 @@
 #include "core/encoding.hpp"
 #include "core/json.hpp"
 #include "core/pem.hpp"
+#include "kube/fields.hpp"
 #include "kube/typed/codec.hpp"
 
 namespace tactile::kube {
@@ -99,10 +100,9 @@ Result<Value> webhook_manifest(const std::string& name, const std::vector<Webhoo
   }
   Value object =
       manifest("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", {.name = name});
-  if (injected) {
-    const Value annotations = Value::map({{"cert-manager.io/inject-ca-from", address.service.to_string()}});
-    object = object.with("metadata", object["metadata"].with("annotations", annotations));
-  }
+  if (injected)
+    object = with_metadata_entry(object, "annotations", "cert-manager.io/inject-ca-from",
+                                 address.service.to_string());
   return object.with("webhooks", Value::list(entries));
 }
 

@@ -1,7 +1,6 @@
 #include "net/mutual_tls.hpp"
 
 #include <openssl/err.h>
-#include <openssl/pem.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
@@ -18,30 +17,6 @@ using Side = MutualTls::Side;
 
 /// Keys and signatures of 112 bits or more.
 constexpr int kSecurityLevel = 2;
-
-void free_certificates(STACK_OF(X509) * certificates) { sk_X509_pop_free(certificates, X509_free); }
-using Certificates = Owned<STACK_OF(X509), free_certificates>;
-
-Owned<BIO, BIO_free> reader_of(std::string_view text) {
-  // OpenSSL skips a byte order mark itself.
-  return Owned<BIO, BIO_free>(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
-}
-
-/// Without it, OpenSSL would ask the terminal.
-int no_password(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*context*/) { return -1; }
-
-Result<Certificates> read_certificates(std::string_view name, const std::string& text) {
-  Certificates all(sk_X509_new_null());
-  const auto reader = reader_of(text);
-  while (X509* next = PEM_read_bio_X509(reader.get(), nullptr, no_password, nullptr))
-    sk_X509_push(all.get(), next);
-  if (ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
-    return fail("{} holds a damaged certificate: {}", name, take_tls_error());
-  }
-  ERR_clear_error();
-  if (sk_X509_num(all.get()) == 0) return fail("{} holds no PEM certificate", name);
-  return all;
-}
 
 Result<> verify(SSL_CTX* context, X509* leaf, STACK_OF(X509) * chain, Side side, const std::string& name,
                 unsigned long flags) {
@@ -68,12 +43,6 @@ Result<> verify(SSL_CTX* context, X509* leaf, STACK_OF(X509) * chain, Side side,
 
 }  // namespace
 
-std::string take_tls_error() {
-  const char* reason = ERR_reason_error_string(ERR_get_error());
-  ERR_clear_error();
-  return reason == nullptr ? "no reason was given" : reason;
-}
-
 MutualTls::MutualTls(Side side, std::string own_name, std::string peer_name)
     : side_(side), own_name_(std::move(own_name)), peer_name_(std::move(peer_name)) {
   // OpenSSL can't be told to write with MSG_NOSIGNAL.
@@ -81,16 +50,6 @@ MutualTls::MutualTls(Side side, std::string own_name, std::string peer_name)
 }
 
 Result<std::chrono::sys_seconds> MutualTls::load(const TlsFiles& files) {
-  ERR_clear_error();
-  const auto authorities = read_certificates(TlsFiles::kAuthorities, files.authorities);
-  if (!authorities) return fail(authorities.error());
-  const auto chain = read_certificates(TlsFiles::kCertificate, files.certificate);
-  if (!chain) return fail(chain.error());
-  const Owned<X509, X509_free> leaf(sk_X509_shift(chain->get()));
-  const Owned<EVP_PKEY, EVP_PKEY_free> key(
-      PEM_read_bio_PrivateKey(reader_of(files.key).get(), nullptr, no_password, nullptr));
-  if (!key) return fail("{} holds no unencrypted PEM private key: {}", TlsFiles::kKey, take_tls_error());
-
   const std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_method()), SSL_CTX_free);
   SSL_CTX_set_min_proto_version(context.get(), TLS1_3_VERSION);
   SSL_CTX_set_security_level(context.get(), kSecurityLevel);
@@ -98,17 +57,13 @@ Result<std::chrono::sys_seconds> MutualTls::load(const TlsFiles& files) {
   // A resumed session would skip the certificates.
   SSL_CTX_set_num_tickets(context.get(), 0);
   SSL_CTX_set_options(context.get(), SSL_OP_IGNORE_UNEXPECTED_EOF);
-  for (int i = 0; i < sk_X509_num(authorities->get()); ++i) {
-    X509_STORE_add_cert(SSL_CTX_get_cert_store(context.get()), sk_X509_value(authorities->get(), i));
-  }
-  // An authority in the file is trusted even if it isn't a root.
-  X509_STORE_set_flags(SSL_CTX_get_cert_store(context.get()), X509_V_FLAG_PARTIAL_CHAIN);
-  if (SSL_CTX_use_cert_and_key(context.get(), leaf.get(), key.get(), chain->get(), 1) != 1) {
-    return fail("{} can't be used with {}: {}", TlsFiles::kKey, TlsFiles::kCertificate, take_tls_error());
-  }
+  if (auto used = use_authorities(context.get(), files); !used) return fail(used.error());
+  if (auto used = use_identity(context.get(), files); !used) return fail(used.error());
+  STACK_OF(X509)* chain = nullptr;
+  SSL_CTX_get0_chain_certs(context.get(), &chain);
   // A new certificate may come from a host whose clock is ahead, so only its end counts here.
-  auto verified =
-      verify(context.get(), leaf.get(), chain->get(), side_, own_name_, X509_V_FLAG_NO_CHECK_TIME);
+  auto verified = verify(context.get(), SSL_CTX_get0_certificate(context.get()), chain, side_, own_name_,
+                         X509_V_FLAG_NO_CHECK_TIME);
   if (!verified) return fail(verified.error().within("{}", TlsFiles::kCertificate));
   const auto expiry = certificate_expiry(files.certificate).value_or(std::chrono::sys_seconds());
   if (expiry < std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()))

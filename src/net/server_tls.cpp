@@ -4,7 +4,6 @@
 
 #include "core/disk.hpp"
 #include "core/log.hpp"
-#include "net/mutual_tls.hpp"
 
 namespace tactile::net {
 namespace {
@@ -14,41 +13,35 @@ constexpr auto kRereadInterval = std::chrono::milliseconds(200);
 }  // namespace
 
 Result<std::shared_ptr<ServerTls>> ServerTls::open(std::filesystem::path folder) {
-  std::shared_ptr<ServerTls> made(new ServerTls(std::move(folder)));
-  if (const auto loaded = made->load(); !loaded) return fail(loaded.error());
+  auto made = std::make_shared<ServerTls>();
+  made->folder_ = std::move(folder);
+  if (const auto loaded = made->read_folder(); !loaded) return fail(loaded.error());
   return made;
 }
 
-Result<> ServerTls::load() {
+Result<> ServerTls::read_folder() {
   read_at_ = Clock::now();
-  const std::filesystem::path certificate = folder_ / TlsFiles::kCertificate;
-  const std::filesystem::path key = folder_ / TlsFiles::kKey;
-  std::string text;
-  for (const auto& file : {certificate, key}) {
-    const auto read = read_file(file);
-    if (!read) return fail(read.error());
-    text += *read;
-  }
-  if (std::exchange(text_, text) == text && context_) return {};
-
-  std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
-  SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
-  // Without it, OpenSSL would ask the terminal.
-  SSL_CTX_set_default_passwd_cb(context.get(), [](char*, int, int, void*) { return -1; });
-  if (SSL_CTX_use_certificate_chain_file(context.get(), certificate.c_str()) != 1) {
-    return fail("{} holds no usable PEM certificate: {}", certificate.string(), take_tls_error());
-  }
-  if (SSL_CTX_use_PrivateKey_file(context.get(), key.c_str(), SSL_FILETYPE_PEM) != 1 ||
-      SSL_CTX_check_private_key(context.get()) != 1) {
-    return fail("{} holds no unencrypted PEM key for the certificate: {}", key.string(), take_tls_error());
-  }
-  context_ = std::move(context);
+  const auto certificate = read_file(folder_ / TlsFiles::kCertificate);
+  if (!certificate) return fail(certificate.error());
+  const auto key = read_file(folder_ / TlsFiles::kKey);
+  if (!key) return fail(key.error());
+  const TlsFiles files{.certificate = *certificate, .key = *key};
+  if (std::exchange(last_read_, files) == files && context_) return {};
+  if (const auto used = use(files); !used) return fail(used.error().within("{}", folder_.string()));
   return {};
 }
 
+Result<> ServerTls::use(const TlsFiles& files) {
+  std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
+  auto used = use_identity(context.get(), files);
+  if (used) context_ = std::move(context);
+  return used;
+}
+
 SSL_CTX* ServerTls::take_context() {
-  if (Clock::now() > read_at_ + kRereadInterval) {
-    if (const auto loaded = load(); !loaded) {
+  if (!folder_.empty() && Clock::now() > read_at_ + kRereadInterval) {
+    if (const auto loaded = read_folder(); !loaded) {
       log::error("the certificate is bad; the one in use stays", {{"error", loaded.error().message}});
     }
   }

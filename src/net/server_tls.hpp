@@ -2,31 +2,30 @@
 
 #include <filesystem>
 #include <memory>
-#include <string>
 
-#include "core/result.hpp"
 #include "net/event_loop.hpp"
-
-struct ssl_ctx_st;
+#include "net/tls_files.hpp"
 
 namespace tactile::net {
 
-/// A server's certificate from the files tls.crt and tls.key of a folder, which may be replaced at any time.
+/// A server's certificate, which may be replaced at any time.
 class ServerTls {
  public:
+  /// Follows the files tls.crt and tls.key of a folder.
   static Result<std::shared_ptr<ServerTls>> open(std::filesystem::path folder);
+  /// Serves nothing until `use` has succeeded.
+  ServerTls() = default;
 
-  /// For a new connection, with a reference that the caller owns. Bad files are logged, and the last good
-  /// ones stay.
+  /// On a failure, the last good files stay.
+  Result<> use(const TlsFiles& files);
+  /// For a new connection, with a reference that the caller owns. Bad files in the folder are logged.
   ssl_ctx_st* take_context();
 
  private:
-  explicit ServerTls(std::filesystem::path folder) : folder_(std::move(folder)) {}
-  Result<> load();
+  Result<> read_folder();
 
   std::filesystem::path folder_;
-  /// Both files, as last read.
-  std::string text_;
+  TlsFiles last_read_;
   Clock::time_point read_at_;
   std::shared_ptr<ssl_ctx_st> context_;
 };

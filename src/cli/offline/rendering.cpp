@@ -3,7 +3,7 @@
 #include "cli/offline/cluster.hpp"
 #include "config/load.hpp"
 #include "core/disk.hpp"
-#include "core/pem.hpp"
+#include "core/issuing.hpp"
 
 namespace tactile::cli {
 namespace {

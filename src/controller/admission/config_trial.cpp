@@ -5,7 +5,7 @@
 #include "config/checks.hpp"
 #include "controller/configuration/config_loader.hpp"
 #include "controller/configuration/config_validator.hpp"
-#include "core/pem.hpp"
+#include "core/issuing.hpp"
 
 namespace tactile::controller {
 

@@ -14,10 +14,9 @@ constexpr std::size_t kShortestToken = 16;
 
 Result<WebhookPaths> WebhookPaths::read(const std::filesystem::path& cert_dir) {
   const std::filesystem::path file = cert_dir / "token";
-  WebhookPaths paths;
   const auto text = read_file(file);
-  if (text) paths.token_ = text->substr(0, text->find_last_not_of(" \t\r\n") + 1);
-  if (paths.token_.size() >= kShortestToken) return paths;
+  const std::string token = text ? text->substr(0, text->find_last_not_of(" \t\r\n") + 1) : "";
+  if (token.size() >= kShortestToken) return WebhookPaths(token);
   return fail("{}; make it with `openssl rand -hex 32`",
               text ? fmt::format("{} must hold at least {} random characters", file.string(), kShortestToken)
                    : text.error().message);

@@ -14,6 +14,8 @@ class WebhookPaths {
  public:
   /// From the file `token` in that folder.
   static Result<WebhookPaths> read(const std::filesystem::path& cert_dir);
+  /// From any text that is hard to guess, such as a private key. The paths give nothing of it away.
+  static WebhookPaths from_secret(std::string secret) { return WebhookPaths(std::move(secret)); }
 
   [[nodiscard]] std::string of_configuration() const { return path_for("/configuration"); }
   /// `resource` is a key of `watchedResources`.
@@ -22,6 +24,7 @@ class WebhookPaths {
   static bool same(std::string_view a, std::string_view b);
 
  private:
+  explicit WebhookPaths(std::string token) : token_(std::move(token)) {}
   [[nodiscard]] std::string path_for(const std::string& start) const;
   std::string token_;
 };

@@ -33,6 +33,14 @@ bool is_going(const Review& review) {
          review.object["metadata"]["deletionTimestamp"].is_string();
 }
 
+/// The version that is on its way out must not refuse what only the next one understands.
+bool is_upgrade(const Review& review) {
+  const auto version = [](const Value& object) {
+    return object["metadata"]["labels"]["app.kubernetes.io/version"];
+  };
+  return version(review.old_object).is_string() && version(review.old_object) != version(review.object);
+}
+
 /// Isolation makes a template that fails for every object pass, and leaves nothing served.
 Verdict verdict_on_rejections(std::map<render::ObjectRef, Error> rejections,
                               const std::set<render::ObjectRef>& already, bool intended) {
@@ -65,9 +73,10 @@ class Webhook::Server : public Component {
  public:
   Server(Context& context, Options options)
       : Component(context), options_(std::move(options)), trials_(options_.trials) {
-    if (const auto opened = open(); !opened) {
-      bus().publish(ControllerShutdownEvent{"start-up failed", {opened.error()}});
-      return;
+    if (options_.cert_dir) {
+      require(open_folder());
+    } else {
+      on<CredentialsUpdatedEvent>([this](const auto& event) { require(use_credentials(event.data.files)); });
     }
     on(&Server::activate);
     on<DeploymentStartedEvent>([this](const auto& event) {
@@ -89,14 +98,25 @@ class Webhook::Server : public Component {
     net::Timer deadline;
   };
 
-  Result<> open() {
-    auto tls = net::ServerTls::open(options_.cert_dir);
+  void require(const Result<>& opened) {
+    if (!opened) bus().publish(ControllerShutdownEvent{"the webhooks can't be served", {opened.error()}});
+  }
+
+  Result<> open_folder() {
+    auto tls = net::ServerTls::open(*options_.cert_dir);
     if (!tls) return fail(tls.error().within("--cert-dir"));
     tls_ = *std::move(tls);
-    auto paths = WebhookPaths::read(options_.cert_dir);
+    const auto paths = WebhookPaths::read(*options_.cert_dir);
     if (!paths) return fail(paths.error().within("--cert-dir"));
-    paths_ = *std::move(paths);
+    paths_ = {*paths};
     return listen(options_.trials.overrides.applied_to({}).webhook_port);
+  }
+
+  Result<> use_credentials(const net::TlsFiles& files) {
+    if (auto used = tls_->use(files); !used) return used;
+    if (paths_.size() > 1) paths_.erase(paths_.begin());
+    paths_.push_back(WebhookPaths::from_secret(files.key));
+    return server_ ? Result<>() : listen(config_->controller.webhook_port);
   }
 
   Result<> listen(int port) {
@@ -113,19 +133,21 @@ class Webhook::Server : public Component {
     active_ = event.scope;
     config_ = event.data.config;
     failing_ = false;
-    resources_.clear();
-    for (const auto& [name, watched] : config_->watched_resources)
-      resources_.emplace_back(paths_.of_resource(name), name);
+    if (!server_) return;
     if (const auto moved = listen(config_->controller.webhook_port); !moved) {
       log::error("a port stays as it was", {{"error", moved.error().message}});
     }
   }
 
   kube::Reviewer reviewer_of(const std::string& path) {
-    if (WebhookPaths::same(path, paths_.of_configuration()))
-      return std::bind_front(&Server::review_configuration, this);
-    for (const auto& [own, name] : resources_) {
-      if (WebhookPaths::same(path, own)) return std::bind_front(&Server::review_object, this, name);
+    for (const WebhookPaths& paths : paths_) {
+      if (WebhookPaths::same(path, paths.of_configuration()))
+        return std::bind_front(&Server::review_configuration, this);
+      if (!config_) continue;
+      for (const auto& [name, watched] : config_->watched_resources) {
+        if (WebhookPaths::same(path, paths.of_resource(name)))
+          return std::bind_front(&Server::review_object, this, name);
+      }
     }
     if (config_) return nullptr;
     return [](const Review& /*review*/, const Decide& decide) {
@@ -153,6 +175,7 @@ class Webhook::Server : public Component {
         source.value_or(config::Source()) == before.value_or(config::Source())) {
       return decide(Verdict::allow());
     }
+    if (is_upgrade(review)) return decide(admit_unchecked("it is meant for another version of Tactile"));
     if (!source) return decide(Verdict::deny("{}", source.error().to_string()));
     const auto id = await(decide);
     if (!id) return;
@@ -189,12 +212,11 @@ class Webhook::Server : public Component {
   }
 
   Options options_;
-  std::shared_ptr<net::ServerTls> tls_;
-  WebhookPaths paths_;
+  std::shared_ptr<net::ServerTls> tls_ = std::make_shared<net::ServerTls>();
+  /// Those of the last credentials too, since API servers take a moment to follow the registration.
+  std::vector<WebhookPaths> paths_;
   Scope active_ = events::kEverywhere;
   SharedConfig config_;
-  /// The path and the name of each watched resource.
-  std::vector<std::pair<std::string, std::string>> resources_;
   /// An error keeps the active generation's changes from shipping.
   bool failing_ = false;
   std::set<render::ObjectRef> rejected_;

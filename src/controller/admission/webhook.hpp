@@ -13,8 +13,8 @@ namespace tactile::controller {
 class Webhook {
  public:
   struct Options {
-    /// Holds tls.crt, tls.key and token.
-    std::filesystem::path cert_dir;
+    /// Holds tls.crt, tls.key and token. Without it, the controller's credentials serve.
+    std::optional<std::filesystem::path> cert_dir;
     /// None if the configuration is a file.
     std::optional<ConfigReference> config;
     ConfigTrials::Options trials;

@@ -1,5 +1,6 @@
 #include "controller/configuration/config_watcher.hpp"
 
+#include "controller/watch_failures.hpp"
 #include "core/json.hpp"
 
 namespace tactile::controller {
@@ -42,10 +43,7 @@ ConfigWatcher::ConfigWatcher(Context& context, kube::Client& client, ConfigRefer
            .field_selector = "metadata.name=" + reference_.key.name,
            .ns = reference_.key.ns},
           [this](const store::ChangeSet& changes) { observe(changes); },
-          [this](const kube::ApiError& error) {
-            bus().publish(
-                ResourceWatchFailedEvent{reference_.name, error.message, error.code == kube::kGone});
-          }) {}
+          report_watch_failures(bus(), reference_.name)) {}
 
 void ConfigWatcher::observe(const store::ChangeSet& changes) {
   object_ = changes.objects.empty() ? Value() : changes.objects.begin()->second;

@@ -9,6 +9,7 @@
 #include "agent/wire.hpp"
 #include "controller/events/reconciliation.hpp"
 #include "events/bus.hpp"
+#include "net/tls_files.hpp"
 
 /// A pod is named by its name; the HAProxy of `--local` is the pod "local".
 namespace tactile::controller {
@@ -22,6 +23,7 @@ struct SecretResourceChangedEvent {
 struct CredentialsUpdatedEvent {
   static constexpr std::string_view kName = "CredentialsUpdated";
   std::chrono::sys_seconds expires;
+  net::TlsFiles files;
 };
 
 /// Those in use stay.

@@ -1,6 +1,6 @@
 #include "controller/fleet/remote_agents.hpp"
 
-#include "controller/events/resources.hpp"
+#include "controller/watch_failures.hpp"
 #include "net/tcp.hpp"
 
 namespace tactile::controller {
@@ -56,9 +56,7 @@ void RemoteAgents::watch(std::optional<kube::Watcher>& watcher, kube::WatchOptio
                          kube::Watcher::OnChanges on_changes) {
   options.ns = ns_;
   watcher.emplace(client_, options, std::move(on_changes),
-                  [this, name = "the fleet's " + options.resource.plural](const kube::ApiError& error) {
-                    bus().publish(ResourceWatchFailedEvent{name, error.message, error.needs_fresh_list});
-                  });
+                  report_watch_failures(bus(), "the fleet's " + options.resource.plural));
 }
 
 Result<std::unique_ptr<Link>> RemoteAgents::dial(const Pod& pod, const Link::Handlers& handlers) {

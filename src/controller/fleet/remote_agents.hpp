@@ -1,8 +1,8 @@
 #pragma once
 
 #include "controller/component.hpp"
+#include "controller/credentials/credentials_loader.hpp"
 #include "controller/events/configuration.hpp"
-#include "controller/fleet/credentials_loader.hpp"
 #include "controller/fleet/discovery.hpp"
 #include "controller/fleet/link.hpp"
 #include "kube/watcher.hpp"

@@ -1,5 +1,7 @@
 #include "controller/leadership/leader_elector.hpp"
 
+#include "controller/watch_failures.hpp"
+
 namespace tactile::controller {
 namespace {
 
@@ -65,9 +67,7 @@ void LeaderElector::stand() {
   election_ = std::make_unique<kube::Election>(
       context().loop(), access_, store::ObjectKey{access_.ns, settings_->lease_name}, identity_,
       timing_of(*settings_), [this](const kube::Lead& lead) { announce(lead); },
-      [this](const kube::ApiError& error) {
-        bus().publish(ResourceWatchFailedEvent{"the lease", error.message, error.code == kube::kGone});
-      });
+      report_watch_failures(bus(), "the lease"));
 }
 
 void LeaderElector::announce(const kube::Lead& lead) {

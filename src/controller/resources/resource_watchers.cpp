@@ -1,5 +1,7 @@
 #include "controller/resources/resource_watchers.hpp"
 
+#include "controller/watch_failures.hpp"
+
 namespace tactile::controller {
 
 ResourceWatchers::ResourceWatchers(Context& context, kube::Client& client, const config::Config& config)
@@ -17,9 +19,7 @@ void ResourceWatchers::watch(kube::Client& client, const std::string& name,
       .metadata_only = watched.store == config::StoreKind::on_demand,
       .optional = watched.optional,
       .on_quiet = [this, name] { bus().publish(ResourceWatchQuietEvent{name}); }};
-  const auto on_error = [this, name](const kube::ApiError& error) {
-    bus().publish(ResourceWatchFailedEvent{name, error.message, error.code == kube::kGone});
-  };
+  const auto on_error = report_watch_failures(bus(), name);
   kube::Watcher::OnChanges on_changes = [this, name](store::ChangeSet changes) {
     publish(name, std::move(changes));
   };

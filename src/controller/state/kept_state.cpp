@@ -1,6 +1,7 @@
 #include "controller/state/kept_state.hpp"
 
 #include "core/encoding.hpp"
+#include "core/issuing.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/pem.hpp"

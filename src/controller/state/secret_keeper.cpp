@@ -1,8 +1,10 @@
 #include "controller/state/secret_keeper.hpp"
 
+#include "controller/watch_failures.hpp"
 #include "core/encoding.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
+#include "kube/manifests.hpp"
 
 namespace tactile::controller {
 namespace {
@@ -11,17 +13,14 @@ const kube::Resource kSecrets{"v1", "secrets"};
 
 }  // namespace
 
-SecretKeeper::SecretKeeper(Context& context, kube::Client& client, const std::string& ns)
+SecretKeeper::SecretKeeper(Context& context, kube::Client& client, store::ObjectKey key)
     : Component(context),
-      key_{ns, "tactile-state"},
+      key_(std::move(key)),
       writes_(client, {}),
       watcher_(
-          client, {.resource = kSecrets, .field_selector = "metadata.name=" + key_.name, .ns = ns},
+          client, {.resource = kSecrets, .field_selector = "metadata.name=" + key_.name, .ns = key_.ns},
           [this](const store::ChangeSet& changes) { observe(changes); },
-          [this](const kube::ApiError& error) {
-            bus().publish(ResourceWatchFailedEvent{"the Secret " + key_.to_string(), error.message,
-                                                   error.code == kube::kGone});
-          }) {
+          report_watch_failures(bus(), "the Secret " + key_.to_string())) {
   on<ConfigActivatedEvent>([this](const auto& /*event*/) { served_.reset(); });
   on<ConfigServedEvent>([this](const auto& event) {
     served_ = event.data.revision->source;
@@ -68,10 +67,7 @@ void SecretKeeper::write(kube::Verb verb, const StateFiles& files) {
   Value data = Value::map();
   for (const auto& [name, text] : files) data = data.with(name, base64_encode(text));
   const bool creates = verb == kube::Verb::create;
-  const Value body = Value::map({{"apiVersion", "v1"},
-                                 {"kind", "Secret"},
-                                 {"metadata", Value::map({{"name", key_.name}})},
-                                 {"data", data}});
+  const Value body = kube::manifest("v1", "Secret", key_).with("data", data);
   writes_.put("state",
               {.verb = verb,
                .resource = kSecrets,

@@ -10,11 +10,11 @@
 
 namespace tactile::controller {
 
-/// Keeps the state in the Secret `tactile-state`. Whichever replica creates it decides the fallback
+/// Keeps the state in a Secret. Whichever replica creates it decides the fallback
 /// certificate for all; after that, the leader alone writes.
 class SecretKeeper : public Component {
  public:
-  SecretKeeper(Context& context, kube::Client& client, const std::string& ns);
+  SecretKeeper(Context& context, kube::Client& client, store::ObjectKey key);
 
  private:
   void observe(const store::ChangeSet& changes);

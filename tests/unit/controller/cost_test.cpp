@@ -2,8 +2,8 @@
 
 #include "agent/wire.hpp"
 #include "config/load.hpp"
+#include "core/issuing.hpp"
 #include "core/json.hpp"
-#include "core/pem.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace tactile::controller {

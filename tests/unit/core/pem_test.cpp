@@ -1,4 +1,5 @@
 #include "core/pem.hpp"
+#include "core/issuing.hpp"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>

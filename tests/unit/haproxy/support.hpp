@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/file_delta.hpp"
+#include "core/issuing.hpp"
 #include "core/pem.hpp"
 #include "haproxy/fault.hpp"
 #include "haproxy/text.hpp"

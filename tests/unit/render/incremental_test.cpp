@@ -1,8 +1,8 @@
 #include <random>
 
 #include "core/encoding.hpp"
+#include "core/issuing.hpp"
 #include "core/json.hpp"
-#include "core/pem.hpp"
 #include "render/fixture.hpp"
 
 namespace tactile::render {

@@ -1,4 +1,4 @@
-#include "controller/fleet/credentials_loader.hpp"
+#include "controller/credentials/credentials_loader.hpp"
 
 #include "core/encoding.hpp"
 
@@ -7,13 +7,15 @@ namespace {
 
 using net::TlsFiles;
 
-Result<std::chrono::sys_seconds> load_data(net::MutualTls& tls, const Value& data) {
+Result<CredentialsUpdatedEvent> load_data(net::MutualTls& tls, const Value& data) {
   TlsFiles files;
   for (const auto& [key, text] : files.by_name()) {
     if (data[key].is_undefined()) return fail("it has no key {}", key);
     *text = base64_decode(data[key].as_string()).value_or("");
   }
-  return tls.load(files);
+  const auto expires = tls.load(files);
+  if (!expires) return fail(expires.error());
+  return CredentialsUpdatedEvent{*expires, files};
 }
 
 }  // namespace
@@ -31,10 +33,10 @@ void CredentialsLoader::load(const Event<SecretResourceChangedEvent>& event) {
         event.correlation);
   }
   if (std::exchange(seen_, secret["data"]) == std::optional(secret["data"])) return;
-  const auto expires = load_data(tls_, secret["data"]);
-  if (expires) return bus().publish(CredentialsUpdatedEvent{*expires}, event.correlation);
+  const auto loaded = load_data(tls_, secret["data"]);
+  if (loaded) return bus().publish(*loaded, event.correlation);
   bus().publish(
-      CredentialsInvalidEvent{expires.error().within("Secret {}", store::ObjectKey::of(secret).to_string())},
+      CredentialsInvalidEvent{loaded.error().within("Secret {}", store::ObjectKey::of(secret).to_string())},
       event.correlation);
 }
 
