@@ -14,3 +14,18 @@ install(EXPORT tactile NAMESPACE tactile:: FILE targets.cmake DESTINATION ${pack
 write_basic_package_version_file(tactile-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/tactile-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/tactile-config-version.cmake
         DESTINATION ${package} COMPONENT library)
+
+# `make deb` packs the program alone.
+set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} tactile program /)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "template-driven HAProxy ingress controller for Kubernetes")
+set(CPACK_PACKAGE_DESCRIPTION "Tactile watches Kubernetes resources, renders HAProxy's configuration from
+templates, checks it and applies it. It needs HAProxy 3.0 or later.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_MAINTAINER "The Tactile project")
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Debian 12's HAProxy is too old, so as a dependency it would make the package uninstallable there.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "haproxy (>= 3.0), ca-certificates")
+include(CPack)
