@@ -133,6 +133,22 @@ def test_the_deployment_has_the_rights_it_needs_and_one_replica_works(lab, api, 
     wait.equal(lambda: api.get(neighbour.apply(a_sum(neighbour, numberOne=3))).get("status"), {"result": 3}, timeout=5)
 
 
+def test_a_given_authority_replaces_cert_manager(summing, tmp_path):
+    authority = summing.serving.authority_file
+    objects = list(yaml.safe_load_all(summing.manifests("--image", "example.test/sum:1", "--ca-file", authority)))
+    assert "cert-manager" not in json.dumps(objects)
+    assert objects[-1]["webhooks"][0]["clientConfig"]["caBundle"] == manifests.encode(authority.read_text())
+
+    (tmp_path / "empty").touch()
+    for options, complaint in (
+        (["--ca-file", authority], "requires --webhook-url or --image"),
+        (["--ca-file", tmp_path / "empty", "--image", "example.test/sum:1"], "is empty"),
+    ):
+        refused = subprocess.run([summing.binary, "manifests", *options], capture_output=True, text=True)
+        assert (refused.returncode, refused.stdout) == (1, "")
+        assert complaint in refused.stderr
+
+
 def test_owned_objects_retries_and_conditions(api, tenant, noting, start):
     def wait_for_copy(text):
         wait.equal(lambda: api.get(copy)["data"], {"text": text})

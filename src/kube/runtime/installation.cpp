@@ -50,13 +50,16 @@ Value deployment(const Key& key, const std::string& image, bool has_webhooks) {
   return manifest("apps/v1", "Deployment", key).with("spec", parse_yaml(text, "").value().at(0).value);
 }
 
-/// The Service, and what has cert-manager issue its certificate.
-std::vector<Value> webhook_service(const Key& key) {
+Value webhook_service(const Key& key) {
   const Value port = Value::map({{"port", 443}, {"targetPort", "webhook"}});
+  return manifest("v1", "Service", key)
+      .with("spec", Value::map({{"selector", Value::map({{"app.kubernetes.io/name", key.name}})},
+                                {"ports", Value::list({port})}}));
+}
+
+/// What has cert-manager fill the Secret that the Deployment mounts.
+std::vector<Value> certificate_request(const Key& key) {
   return {
-      manifest("v1", "Service", key)
-          .with("spec", Value::map({{"selector", Value::map({{"app.kubernetes.io/name", key.name}})},
-                                    {"ports", Value::list({port})}})),
       manifest("cert-manager.io/v1", "Issuer", key).with("spec", Value::map({{"selfSigned", Value::map()}})),
       manifest("cert-manager.io/v1", "Certificate", key)
           .with("spec", Value::map({{"secretName", key.name + "-tls"},
@@ -82,6 +85,8 @@ std::vector<Right> rights_of(const Parts& parts, const Key& lease) {
 }  // namespace
 
 Result<std::vector<Value>> installation(const Parts& parts, const InstallOptions& options) {
+  const bool served = !options.image.empty() || !options.webhook_url.empty();
+  if (!served && !options.ca_file.empty()) return fail("--ca-file requires --webhook-url or --image");
   std::vector<Value> objects = parts.definitions;
   const auto add = [&](const std::vector<Value>& more) {
     objects.insert(objects.end(), more.begin(), more.end());
@@ -91,15 +96,18 @@ Result<std::vector<Value>> installation(const Parts& parts, const InstallOptions
   if (!options.image.empty()) {
     objects.push_back(manifest("v1", "Namespace", {.name = key.ns}));
     add(rbac_manifests(key, rights_of(parts, key)));
-    if (has_webhooks) add(webhook_service(key));
+    if (has_webhooks) objects.push_back(webhook_service(key));
+    if (has_webhooks && options.ca_file.empty()) add(certificate_request(key));
     objects.push_back(deployment(key, options.image, has_webhooks));
   }
-  if (!has_webhooks || (options.image.empty() && options.webhook_url.empty())) return objects;
+  if (!has_webhooks || !served) return objects;
 
   WebhookAddress address{options.webhook_url, key};
   if (!options.ca_file.empty()) {
     const auto authorities = read_file(options.ca_file);
     if (!authorities) return fail(authorities.error());
+    // No authority would mean that cert-manager supplies one.
+    if (authorities->empty()) return fail("{} is empty", options.ca_file);
     address.authorities = *authorities;
   }
   std::vector<Webhook> webhooks;
