@@ -5,7 +5,7 @@ SHELL := bash
 
 SETUP := $(addprefix setup-,build test lint coverage bench image cluster)
 CONFIGURE := $(addprefix configure-,release debug coverage)
-.PHONY: build image deb unit e2e test test-cluster test-all lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
+.PHONY: build image sum-image deb unit e2e test test-cluster test-all lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
 
 JOBS ?= $(shell nproc)
 SIZES ?= 100 1000
@@ -33,8 +33,11 @@ build: configure-release
 image: setup-image
 	ARCHIVE=build/images/tactile.tar scripts/image.sh build -t $(IMAGE) --build-arg VERSION=$(VERSION) .
 
+sum-image: setup-image
+	$(MAKE) -C examples/sum image CONTAINER_TOOL=../../scripts/image.sh
+
 deb: build
-	cd build/release && cpack
+	cpack --config build/release/CPackConfig.cmake -B build/deb
 
 unit: setup-test configure-debug
 	$(NINJA) build/debug
@@ -52,7 +55,7 @@ test: setup-test build
 
 # Debian's bases keep the tests independent of any registry. `build` comes first to fill the compiler cache.
 test-cluster: export BASES := debian
-test-cluster: setup-cluster build image
+test-cluster: setup-cluster build image sum-image
 	$(VENV)/pytest tests/cluster $(ARGS)
 
 test-all: test test-cluster
@@ -89,8 +92,9 @@ demo-shell: setup-test build
 bench: setup-bench build
 	@$(PYTHON) -m bench $(SIZES) --samples $(SAMPLES) --sums $(SUMS) --parts $(PARTS)
 
+# Without root, the images' files belong to subordinate users.
 clean:
-	rm -rf build
+	rm -rf build 2>/dev/null || buildah unshare rm -rf build
 
 $(SETUP): setup-%:
 	@scripts/setup.sh $*
