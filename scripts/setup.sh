@@ -174,6 +174,7 @@ for job; do
   case $job in test | bench | image | cluster) haproxy ;; esac
   case $job in test | bench | cluster) kubernetes ;; esac
   case $job in test | lint | cluster) conda_program helm "kubernetes-helm=$helm_version" ;; esac
+  case $job in test) conda_program prometheus prometheus ;; esac
   case $job in bench) conda_program traefik "traefik=$traefik_version" ;; esac
   case $job in cluster) conda_program coredns coredns ;; esac
 done

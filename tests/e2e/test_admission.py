@@ -132,6 +132,10 @@ def test_a_configuration_is_validated_and_rehearsed(local, lab, admitting, spec,
         assert "has not checked" in str(api.warnings)
         assert refusal(stamp("tried")) == ""
         assert api.warnings == []
+        config.write(spec() | stamp("first"), version="1")
+        assert "unknown" in denial(api, config.manifest({"unknown": 1}, version="1"))
+        assert denial(api, config.manifest({"unknown": 1}, version="2")) == ""
+        assert "another version" in str(api.warnings)
         other = config.manifest({"unknown": 1})
         assert denial(api, other | {"metadata": other["metadata"] | {"name": "other"}}) == ""
         assert local.haproxy.reloads == 0

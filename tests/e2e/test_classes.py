@@ -58,3 +58,13 @@ def test_the_old_annotation_names_a_class(proxy, tenant):
         tenant.apply(manifests.annotated(ingress, {"kubernetes.io/ingress.class": name}))
         expected[host] = outcome
     proxy.wait_for(expected)
+
+
+def test_another_installation_serves_only_its_own_class(local, spec, tenant):
+    pod = tenant.app()
+    controller = f"{manifests.CONTROLLER}/internal"
+    tenant.apply(manifests.ingress_class(tenant.name, controller))
+    tenant.expose()
+    tenant.ingress("internal", rule("internal.test", path("/", "web")), class_name=tenant.name)
+    local.start(spec(ingressClassName=tenant.name, ingressControllerName=controller))
+    local.proxy.wait_for({"internal.test": pod, tenant.host: 404}, timeout=0)

@@ -1,13 +1,16 @@
 """Two controllers and three pods: every pod gets every change, whatever the others do."""
 
+import os
 import signal
 import time
+from pathlib import Path
 from statistics import median
 
 import pytest
 
 from fleet_checks import directive, flawless_traffic, publish, stamp, time_a_move, wait_for_address, wait_for_stamp
 from harness import network, pki, wait
+from harness.client import UnfinishedRequest
 
 
 def wait_for_equal_files(pods):
@@ -216,3 +219,38 @@ def test_drift_is_repaired(fleet, tenant, measured):
     fleet.wait_for(route)
     measured("from drift to its repair, checking every second", time.perf_counter() - start)
     time_a_move(tenant, fleet.pods)
+
+
+def test_a_respawned_agent_takes_over_its_haproxy(new_fleet, tenant):
+    def agents():
+        children = Path(f"/proc/{pod.process.pid}/task/{pod.process.pid}/children").read_text().split()
+        return [int(pid) for pid in children if int(pid) != before.master]
+
+    fleet = new_fleet(replicas=1, series=["3.4"])
+    (pod,) = fleet.pods
+    pod.options |= {"--respawn": None, "--stop-timeout": "30s"}
+    tenant.site()
+    fleet.start()
+    before = pod.haproxy.processes()
+    with flawless_traffic(fleet.pods, tenant.host):
+        for _ in range(2):
+            (agent,) = agents()
+            os.kill(agent, signal.SIGKILL)
+            time_a_move(tenant, fleet.pods)
+            assert agents() != [agent]
+    assert pod.haproxy.processes().master == before.master
+
+    request = UnfinishedRequest(pod.proxy, tenant.host)
+    pod.process.send(signal.SIGTERM)
+    pod.wait_for_log("stopping")
+    assert request.finish()
+    assert pod.process.wait() == 0
+    assert not Path(f"/proc/{before.master}").exists()
+
+
+def test_respawning_does_not_hide_a_start_that_fails(new_fleet):
+    pod = new_fleet(replicas=0, series=["3.4"]).pods[0]
+    pod.options |= {"--respawn": None, "--stop-timeout": "soon"}
+    pod.launch()
+    assert pod.process.wait() == 1
+    assert "--stop-timeout: 'soon'" in pod.process.log()

@@ -1,7 +1,10 @@
 """What passes through the proxy, and what it adds."""
 
+import json
+import socket
 from contextlib import closing
 from dataclasses import replace
+from http.client import HTTPResponse
 
 import pytest
 
@@ -98,3 +101,20 @@ def test_error_pages_can_be_replaced(tactile, spec, tenant):
     for name, status in (("unknown.test", 404), (tenant.host, 503), (f"absent.{tenant.host}", 503)):
         reply = tactile.proxy.get(name)
         assert (reply.status, reply.headers.get("x-page"), reply.body) == (status, "ours", f"our {status}\n".encode())
+
+
+def test_only_a_trusted_source_may_name_the_client(tactile, spec, tenant):
+    def client_seen(source, preamble):
+        with socket.create_connection(("127.0.0.1", tactile.proxy.http_port), 10, (source, 0)) as connection:
+            connection.sendall(preamble + f"GET / HTTP/1.1\r\nHost: {tenant.host}\r\n\r\n".encode())
+            response = HTTPResponse(connection)
+            response.begin()
+            seen = dict(json.load(response)["headers"]) if response.status == 200 else None
+        return seen and [seen["x-forwarded-for"], seen["x-forwarded-port"]]
+
+    tenant.site()
+    tactile.start(spec(proxyProtocolFrom=["127.0.0.2/31"]))
+    header = b"PROXY TCP4 203.0.113.9 198.51.100.1 5000 80\r\n"
+    assert client_seen("127.0.0.3", header) == ["203.0.113.9", "80"]
+    assert client_seen("127.0.0.4", b"") == ["127.0.0.4", str(tactile.proxy.http_port)]
+    assert client_seen("127.0.0.4", header) is None

@@ -99,9 +99,9 @@ class Fleet:
         self.home.apply(obj)
         self._api.patch_status(obj, {"phase": "Running", "podIP": pod.address, "podIPs": [{"ip": pod.address}]})
 
-    def write_credentials(self, files: Mapping[str, str]) -> None:
+    def write_credentials(self, files: Mapping[str, str], secret: str = CREDENTIALS) -> None:
         data = {name: manifests.encode(content) for name, content in files.items()}
-        self.home.apply(manifests.manifest("v1", "Secret", self.home.name, CREDENTIALS, data=data))
+        self.home.apply(manifests.manifest("v1", "Secret", self.home.name, secret, data=data))
 
     def lease(self) -> Object:
         """Its spec."""

@@ -28,7 +28,8 @@ class Program:
         return self._process
 
     def _run(self, command: str, options: Mapping[str, object], env: Mapping[str, str] | None = None) -> None:
-        arguments = [word for option in options.items() for word in option]
+        """An option whose value is None is a flag."""
+        arguments = [word for option in options.items() for word in option if word is not None]
         self._process = Process([tools.tactile(), command, *arguments], self.scratch / f"{self.name}.log", env)
 
     def probe(self, path: str) -> int:

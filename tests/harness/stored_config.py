@@ -30,11 +30,14 @@ class StoredConfig:
         """What a ConfigMap holds for a spec."""
         return json.dumps(spec, indent=2)
 
-    def manifest(self, spec: Object) -> Object:
-        return self._object | ({"data": {"config": self.text(spec)}} if self.kind == CONFIG_MAP else {"spec": spec})
+    def manifest(self, spec: Object, version: str | None = None) -> Object:
+        """`version` is that of the Tactile that it is meant for."""
+        content: Object = {"data": {"config": self.text(spec)}} if self.kind == CONFIG_MAP else {"spec": spec}
+        labels = {"app.kubernetes.io/version": version} if version else {}
+        return self._object | content | {"metadata": self._object["metadata"] | {"labels": labels}}
 
-    def write(self, spec: Object) -> None:
-        self._api.apply(self.manifest(spec))
+    def write(self, spec: Object, version: str | None = None) -> None:
+        self._api.apply(self.manifest(spec, version))
 
     def delete(self) -> None:
         self._api.delete(self._object)

@@ -37,6 +37,10 @@ def helm() -> Path:
     return _require(TOOLS / "helm/bin/helm", "scripts/setup.sh test")
 
 
+def prometheus() -> Path:
+    return _require(TOOLS / "prometheus/bin/prometheus", "scripts/setup.sh test")
+
+
 def coredns() -> Path:
     return _require(TOOLS / "coredns/bin/coredns", "scripts/setup.sh cluster")
 

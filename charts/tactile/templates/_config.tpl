@@ -48,7 +48,7 @@ tactile.dev/ingress-controller{{ if ne .Values.ingressClass.name "tactile" }}/{{
   {{- $given := index $ 1 -}}
   {{- $path := printf "%s.%s" (last $) $key -}}
   {{- if and (kindIs "map" $given) (hasKey $given $key) -}}
-    {{- if not (kindIs "map" $value) -}}
+    {{- if or (not (kindIs "map" $value)) (eq $key "podSelector") -}}
       {{- fail (printf "%s is set by the chart; use the values under proxy, ingressClass or certificates" $path) -}}
     {{- end -}}
     {{- include "tactile.config.refuse" (list $value (get $given $key) $path) -}}
