@@ -40,7 +40,7 @@ registry_bases() {
   build_base=$library/debian:12-slim
   haproxy_base=$library/haproxy:$series
   for base in "$build_base" "$haproxy_base"; do
-    buildah pull --quiet --retry 0 --policy missing "$base" >/dev/null || return
+    buildah pull --quiet --policy missing "$base" >/dev/null || return
   done
 }
 
