@@ -148,6 +148,9 @@ def test_the_access_log_is_json_that_names_the_route(tactile, spec, tenant):
     tactile.proxy.get(tenant.host, "/" + "x" * 8000)
     wait.equal(lambda: [each["status"] for each in tactile.records() if each.get("path", "").startswith("/xxx")], [200])
     assert "hush" not in tactile.process.log()
+    with pytest.raises(ConnectionError):
+        Proxy(tactile.proxy.https_port, 0).get(tenant.host)
+    wait.until(lambda: [each for each in tactile.records() if "handshake" in each.get("error", "")], what="its line")
 
 
 def test_haproxy_exports_its_own_metrics(tactile, spec, tenant):

@@ -90,6 +90,13 @@ def test_a_path_cannot_write_a_map_line_of_its_own(proxy, tenant, neighbour, set
     tenant.ingress("web", rule(tenant.host, path(f"/a{separator}{neighbour.host}/stolen", "web")))
     settle(proxy)
     proxy.wait_for(on(neighbour.host, {"/": pod, "/stolen": pod, "/stolen/x": pod}))
+    tenant.wait_for_warning("Ingress", "web", "holds a control character")
+
+
+def test_nor_can_it_with_a_space(proxy, tenant):
+    pod = tenant.app()
+    tenant.ingress("web", rule(tenant.host, path("/a unavailable", "web")))
+    proxy.wait_for(on(tenant.host, {"/a%20unavailable": pod, "/a": 404}))
 
 
 def test_matching_uses_the_normalised_path(proxy, tenant):
