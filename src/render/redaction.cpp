@@ -71,7 +71,11 @@ Error redacted(const Problem& problem, const Inputs& inputs) {
   for (const Fragment* fragment : problem.fragments) {
     for (; fragment != nullptr; fragment = fragment->parent == nullptr ? nullptr : &fragment->parent->owner) {
       for (const Dependency& read : fragment->reads) {
-        if (const Entry* entry = read.on->first_visible()) mask_all_of(entry->value);
+        if (read.aspect == Aspect::everything) {
+          for (const auto& [position, entry] : read.on->entries()) mask_all_of(entry.value);
+        } else if (const Entry* entry = read.on->first_visible()) {
+          mask_all_of(entry->value);
+        }
       }
     }
   }

@@ -122,5 +122,18 @@ TEST(Redaction, AnErrorQuotesNothingOfASecret) {
   EXPECT_THAT(f.rejection("a"), Not(HasSubstr("sesame")));
 }
 
+TEST(Redaction, NorOfALaterSecretThatSafeVouchesFor) {
+  Fixture f(
+      Fixture::configure("user x {{ (resources.others.list() | last).data.password | b64decode | safe }}\n"));
+  for (const std::string name : {"a", "b"}) {
+    f.apply("others", yaml("{kind: Secret, metadata: {namespace: ns, name: " + name +
+                           "}, data: {password: " + base64_encode("sesame-" + name) + "}}"));
+  }
+  ASSERT_EQ(f.render(), "user x sesame-b\n");
+  const auto refused = f.renderer->reject(f.line("user x"), "unknown keyword 'sesame-b'");
+  ASSERT_FALSE(refused);
+  EXPECT_THAT(refused.error().message, HasSubstr("unknown keyword '<secret>'"));
+}
+
 }  // namespace
 }  // namespace tactile::render
