@@ -79,3 +79,9 @@ def tenant(new_tenant):
 def class_tenant(request, cluster):
     """The same, shared by the tests of one class."""
     return _until_end_of(request, PodTenant(cluster))
+
+
+@pytest.fixture(scope="module")
+def module_tenant(request, cluster):
+    """The same, shared by the tests of one file."""
+    return _until_end_of(request, PodTenant(cluster))

@@ -84,7 +84,10 @@ def deployment(namespace: str, name: str, container: Object, replicas: int = 1) 
     }
     template = {
         "metadata": {"labels": {"app": name}},
-        "spec": {"containers": [{"name": "main", "securityContext": security, **container}]},
+        "spec": {
+            "containers": [{"name": "main", "securityContext": security, **container}],
+            "terminationGracePeriodSeconds": 10,  # A namespace takes half of this to go, however quick its pods are.
+        },
     }
     spec = {"replicas": replicas, "selector": {"matchLabels": {"app": name}}, "template": template}
     return manifest("apps/v1", "Deployment", namespace, name, spec=spec)

@@ -47,6 +47,7 @@ class Release:
     def close(self) -> None:
         """Also removes what Helm leaves: the namespace, and definitions that came with this release."""
         self.uninstall()
+        self.kubectl("delete", "pods", "--all", "--now")  # Or the namespace would wait out their grace period.
         self._cluster.api.delete(manifests.namespace(self.namespace))
         for name in self._definitions() - self._earlier_definitions:
             self._cluster.kubectl("delete", name)
