@@ -34,6 +34,8 @@ cluster_needs=(
   containerd=containerd runc=runc containernetworking-plugins=/usr/lib/cni/bridge catatonit=catatonit nftables=nft
   iptables=iptables
 )
+# An existing cluster needs none of them, and Debian's containerd would displace the one of Docker's own packages.
+[[ -z ${TEST_KUBECONFIG:-} ]] || cluster_needs=()
 coverage_needs=(llvm-19=llvm-cov-19 libclang-rt-19-dev=clang:include/profile)
 # Worth having where apt can provide them, but no job stops for their lack elsewhere.
 debian_extras=(ca-certificates ccache mold dpkg-dev file)
@@ -72,14 +74,15 @@ apt_install() {
   say "installing ${absent[*]}"
   as_root apt-get -qq update || say "some package lists could not be updated"
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${absent[@]}" >/dev/null
-  # The package starts a system-wide etcd, and the tests run their own.
-  if [[ " ${absent[*]} " == *" etcd-server "* ]]; then
+  # These packages start system-wide services, and the tests run their own.
+  for package in "${absent[@]}"; do
+    [[ $package == etcd-server || $package == containerd ]] || continue
     if [[ -d /run/systemd/system ]]; then
-      as_root systemctl disable --now etcd
-    else
-      as_root invoke-rc.d etcd stop
+      as_root systemctl disable --now "${package%-server}"
+    elif [[ -x /etc/init.d/${package%-server} ]]; then
+      as_root invoke-rc.d "${package%-server}" stop
     fi
-  fi
+  done
 }
 
 system_packages() {
