@@ -41,15 +41,17 @@ CLI::App* add_manifests(CLI::App& app, InstallOptions& options) {
       app.add_subcommand("manifests", "Print what installs it. With no option, the definitions alone");
   auto* url = manifests->add_option("--webhook-url", options.webhook_url, "Add the webhooks of a local run")
                   ->type_name("BASE_URL");
-  auto* authority = manifests->add_option("--ca-file", options.ca_file, "The authority of its certificate")
-                        ->type_name("FILE");
+  auto* authority =
+      manifests->add_option("--ca-file", options.ca_file, "The authority of the webhooks' certificate")
+          ->type_name("FILE");
   url->needs(authority);
-  authority->needs(url);
-  auto* image = manifests
-                    ->add_option("--image", options.image,
-                                 "Add all that runs it in the cluster. Webhooks need cert-manager")
-                    ->type_name("IMAGE")
-                    ->excludes(url);
+  auto* image =
+      manifests
+          ->add_option("--image", options.image,
+                       "Add all that runs it in the cluster. Webhooks need cert-manager, or --ca-file "
+                       "and a TLS Secret called NAME-tls")
+          ->type_name("IMAGE")
+          ->excludes(url);
   manifests->add_option("--namespace", options.ns, "Where it runs (default: NAME-system)")
       ->type_name("NS")
       ->needs(image);
