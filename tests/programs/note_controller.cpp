@@ -77,6 +77,7 @@ tactile::Result<kube::Next> reconcile(const kube::Key& request, kube::Cluster& c
 std::vector<kube::Key> notes_beside(const kube::Key& secret, const kube::Cluster& cluster) {
   std::vector<kube::Key> keys;
   const std::vector<Note> notes = cluster.list<Note>(secret.ns).value();
+  keys.reserve(notes.size());
   for (const Note& note : notes) keys.push_back(note.metadata.key());
   return keys;
 }

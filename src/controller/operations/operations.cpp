@@ -15,6 +15,7 @@ HttpServer::Response as_json(const Value& value) { return {200, to_json(value) +
 
 Value describe(const std::deque<Cycle>& cycles) {
   std::vector<Value> described;
+  described.reserve(cycles.size());
   for (const Cycle& cycle : cycles) {
     described.push_back(Value::map({{"cycle", cycle.id},
                                     {"cause", cycle.cause},

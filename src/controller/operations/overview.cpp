@@ -21,6 +21,9 @@ Value Standing::to_value() const {
   std::vector<Value> errors;
   std::vector<Value> described;
   std::vector<Value> rejected;
+  errors.reserve(config_errors.size());
+  described.reserve(pods.size());
+  rejected.reserve(rejections.size());
   for (const Error& error : config_errors) errors.emplace_back(error.to_string());
   for (const Pod& pod : pods) described.push_back(describe(pod, pod_states));
   for (const auto& [ref, reason] : rejections) {

@@ -33,6 +33,7 @@ Value definition(const Type& type, const Value& schema) {
     properties = properties.with("spec", spec.with("type", "object").with("default", Value::map()));
   }
   std::vector<Value> columns;
+  columns.reserve(type.columns.size());
   for (const Column& column : type.columns) {
     columns.push_back(
         Value::map({{"name", column.name},
