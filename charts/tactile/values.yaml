@@ -9,8 +9,8 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# The spec of the HAProxyTemplateConfig. A change here restarts no pod. The chart adds the fleet, the ports,
-# the class and the published Service, and gives the controller the rights for `watchedResources`.
+# The spec of the HAProxyTemplateConfig. Only a change of a port restarts pods. The chart adds the fleet,
+# the ports, the class and the published Service, and gives the controller the rights for `watchedResources`.
 config: {}
 
 ingressClass:

@@ -121,9 +121,8 @@ def test_a_configuration_is_validated_and_rehearsed(local, lab, admitting, spec,
             directive(f'{{{{ fail("seen " ~ resources.ingresses.get("{tenant.name}").metadata.name) }}}}')
         )
 
-        ruin = config.manifest(
-            spec() | {"templateSnippets": {"backend-directives-x": {"template": "  option sideways\n"}}}
-        )
+        ruinous = spec() | {"templateSnippets": {"backend-directives-x": {"template": "  option sideways\n"}}}
+        ruin = config.manifest(ruinous)
         assert "more objects, such as ingresses" in denial(api, ruin)
         assert denial(api, manifests.annotated(ruin, {"tactile.dev/allow-rejections": "true"})) == ""
         assert "sideways" in str(api.warnings)
@@ -136,6 +135,7 @@ def test_a_configuration_is_validated_and_rehearsed(local, lab, admitting, spec,
         assert "unknown" in denial(api, config.manifest({"unknown": 1}, version="1"))
         assert denial(api, config.manifest({"unknown": 1}, version="2")) == ""
         assert "another version" in str(api.warnings)
+        assert "more objects" in denial(api, config.manifest(ruinous, version="2"))
         other = config.manifest({"unknown": 1})
         assert denial(api, other | {"metadata": other["metadata"] | {"name": "other"}}) == ""
         assert local.haproxy.reloads == 0

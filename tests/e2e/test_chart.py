@@ -148,6 +148,7 @@ def test_with_cert_manager_the_pods_use_its_secrets(lab):
         ({"proxy": {"proxyProtocolFrom": ["10.0.0.0/8 } { always_true"]}}, "/proxy/proxyProtocolFrom"),
         ({"proxy": {"kind": "DaemonSet", "autoscaling": {"enabled": True}}}, "needs proxy.kind: Deployment"),
         ({"config": {"templatingSettings": {"extraContext": {"httpPort": 81}}}}, "extraContext.httpPort is set by"),
+        ({"config": {"libraries": ["ingres"]}}, 'no library "ingres"'),
         ({"config": {"podSelector": {"matchExpressions": []}}}, "podSelector is set by"),
         ({"config": {"watchedResources": {"teams": {"resources": "teams"}}}}, "teams needs an apiVersion"),
     ],

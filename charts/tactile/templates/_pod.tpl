@@ -24,9 +24,12 @@ imagePullSecrets: {{ toJson . }}
 {{- end }}
 securityContext:
   runAsNonRoot: true
+  {{- /* OpenShift hands out its own. */}}
+  {{- if not ((first .).Capabilities.APIVersions.Has "security.openshift.io/v1") }}
   runAsUser: 65532
   runAsGroup: 65532
   fsGroup: 65532
+  {{- end }}
   seccompProfile: {type: RuntimeDefault}
 topologySpreadConstraints:
 {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}

@@ -175,19 +175,20 @@ class Webhook::Server : public Component {
         source.value_or(config::Source()) == before.value_or(config::Source())) {
       return decide(Verdict::allow());
     }
-    if (is_upgrade(review)) return decide(admit_unchecked("it is meant for another version of Tactile"));
     if (!source) return decide(Verdict::deny("{}", source.error().to_string()));
     const auto id = await(decide);
     if (!id) return;
     const bool intended = review.object["metadata"]["annotations"][kAllowRejections] == "true";
     trials_.run(*source, net::Clock::now() + kPatience - std::chrono::seconds(1),
-                [this, id = *id, intended](const auto& outcome) {
-                  context().post([this, id, outcome, intended] {
+                [this, id = *id, intended, upgrade = is_upgrade(review)](const auto& outcome) {
+                  context().post([this, id, outcome, intended, upgrade] {
                     // With nothing running, no object is served that could be lost.
-                    const bool judges_rejections = config_ && !outcome.rejections.empty();
-                    answer(id, judges_rejections
-                                   ? verdict_on_rejections(outcome.rejections, rejected_, intended)
-                                   : verdict_on(outcome, failing_));
+                    if (config_ && !outcome.rejections.empty())
+                      return answer(id, verdict_on_rejections(outcome.rejections, rejected_, intended));
+                    const Verdict verdict = verdict_on(outcome, failing_);
+                    if (!upgrade || verdict.denial.empty()) return answer(id, verdict);
+                    answer(id, admit_unchecked("it is meant for another version, and this one says: " +
+                                               verdict.denial));
                   });
                 });
   }

@@ -4,8 +4,9 @@
 {{- $names := ternary .Values.config.libraries (keys $bundled) (kindIs "slice" .Values.config.libraries) -}}
 {{- $watched := dict -}}
 {{- range $names -}}
+  {{- if not (hasKey $bundled .) }}{{ fail (printf "config.libraries: there is no library %q" .) }}{{ end -}}
   {{- /* Every library needs base. */ -}}
-  {{- $watched = merge $watched $bundled.base (get $bundled . | default dict) -}}
+  {{- $watched = merge $watched $bundled.base (get $bundled .) -}}
 {{- end -}}
 {{- range $name, $entry := .Values.config.watchedResources -}}
   {{- $merged := get $watched $name | default dict -}}
