@@ -8,7 +8,7 @@ namespace tactile::cli {
 
 /// Returns the exit status.
 inline int report(const Errors& errors) {
-  for (const Error& error : errors) std::cerr << "error: " << error.to_string() << '\n';
+  for (const Error& error : errors) std::cerr << "error: " << error.describe() << '\n';
   return 1;
 }
 

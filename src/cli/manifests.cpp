@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/offline/rendering.hpp"
+#include "cli/rendering.hpp"
 #include "controller/installation.hpp"
 #include "core/disk.hpp"
 #include "core/yaml_writer.hpp"

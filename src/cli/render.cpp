@@ -2,8 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/offline/output.hpp"
-#include "cli/offline/rendering.hpp"
+#include "cli/output.hpp"
+#include "cli/rendering.hpp"
 
 namespace tactile::cli {
 namespace {
@@ -15,7 +15,7 @@ void report_remarks(const Rendering& rendering) {
       std::cerr << "warning: " << object.to_string() << ": " << warning << '\n';
     }
     if (effects.rejection) {
-      std::cerr << "rejected: " << object.to_string() << ": " << effects.rejection->to_string() << '\n';
+      std::cerr << "rejected: " << object.to_string() << ": " << effects.rejection->describe() << '\n';
     }
   }
 }

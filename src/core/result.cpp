@@ -14,4 +14,8 @@ std::string Error::to_string() const {
   return place.empty() ? message : place + ": " + message;
 }
 
+std::string Error::describe() const {
+  return detail.empty() ? to_string() : to_string() + "\n" + detail.substr(0, detail.size() - 1);
+}
+
 }  // namespace tactile

@@ -24,15 +24,19 @@ struct Position {
 struct Error {
   std::string message;
   Position where;
+  /// Further whole lines for a person at a terminal, such as the source line with a caret.
+  std::string detail;
 
   /// Puts context before the message: "snippet 'x': <message>".
   template <typename... Args>
   [[nodiscard]] Error within(fmt::format_string<Args...> context, Args&&... args) const {
-    return {fmt::format(context, std::forward<Args>(args)...) + ": " + message, where};
+    return {fmt::format(context, std::forward<Args>(args)...) + ": " + message, where, detail};
   }
 
   /// "file:line:column: message".
   [[nodiscard]] std::string to_string() const;
+  /// The same, and then the lines of `detail`. It has no final line break.
+  [[nodiscard]] std::string describe() const;
   bool operator==(const Error&) const = default;
 };
 

@@ -1,4 +1,4 @@
-#include "cli/offline/output.hpp"
+#include "cli/output.hpp"
 
 #include "core/disk.hpp"
 

@@ -1,9 +1,9 @@
-#include "cli/offline/cluster.hpp"
-#include "cli/offline/defaults.hpp"
 #include "config/load.hpp"
 #include "core/helpers.hpp"
+#include "offline/cluster.hpp"
+#include "offline/defaults.hpp"
 
-namespace tactile::cli {
+namespace tactile::offline {
 namespace {
 
 using testing::ElementsAre;
@@ -127,4 +127,4 @@ TEST(Defaults, RefuseWhatTheApiServerWould) {
 }
 
 }  // namespace
-}  // namespace tactile::cli
+}  // namespace tactile::offline

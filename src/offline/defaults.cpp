@@ -1,4 +1,4 @@
-#include "cli/offline/defaults.hpp"
+#include "offline/defaults.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -7,7 +7,7 @@
 #include "core/json.hpp"
 #include "core/sharing.hpp"
 
-namespace tactile::cli {
+namespace tactile::offline {
 namespace {
 
 Value sorted_without_nulls(const Value& value) {
@@ -103,4 +103,4 @@ Result<Value> as_stored(const Value& manifest, bool namespaced) {
   return sorted_without_nulls(*object);
 }
 
-}  // namespace tactile::cli
+}  // namespace tactile::offline

@@ -1,4 +1,4 @@
-#include "cli/offline/manifests.hpp"
+#include "offline/manifests.hpp"
 
 #include <algorithm>
 #include <iostream>
@@ -7,7 +7,7 @@
 #include "core/disk.hpp"
 #include "core/yaml.hpp"
 
-namespace tactile::cli {
+namespace tactile::offline {
 namespace {
 
 namespace fs = std::filesystem;
@@ -109,4 +109,4 @@ Result<std::vector<Manifest>, Errors> read_manifests(const std::vector<std::stri
   return std::move(reader.manifests);
 }
 
-}  // namespace tactile::cli
+}  // namespace tactile::offline

@@ -7,7 +7,7 @@
 #include "core/result.hpp"
 #include "core/value.hpp"
 
-namespace tactile::cli {
+namespace tactile::offline {
 
 /// An object as its file has it. Its `apiVersion` and `kind` are strings.
 struct Manifest {
@@ -20,4 +20,4 @@ struct Manifest {
 Result<std::vector<Manifest>, Errors> read_manifests(const std::vector<std::string>& paths,
                                                      const std::filesystem::path& config_file = {});
 
-}  // namespace tactile::cli
+}  // namespace tactile::offline

@@ -1,13 +1,13 @@
-#include "cli/offline/cluster.hpp"
+#include "offline/cluster.hpp"
 
 #include <algorithm>
 #include <cctype>
 #include <set>
 
-#include "cli/offline/defaults.hpp"
 #include "config/selector.hpp"
+#include "offline/defaults.hpp"
 
-namespace tactile::cli {
+namespace tactile::offline {
 namespace {
 
 struct KindInfo {
@@ -122,4 +122,4 @@ Result<Cluster, Errors> simulate_cluster(const config::Config& config,
   return cluster;
 }
 
-}  // namespace tactile::cli
+}  // namespace tactile::offline

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/offline/manifests.hpp"
 #include "config/config.hpp"
+#include "offline/manifests.hpp"
 #include "store/change.hpp"
 
-namespace tactile::cli {
+namespace tactile::offline {
 
 /// What the watches would list in a cluster that held just some manifests.
 struct Cluster {
@@ -21,4 +21,4 @@ struct Cluster {
 Result<Cluster, Errors> simulate_cluster(const config::Config& config,
                                          const std::vector<Manifest>& manifests);
 
-}  // namespace tactile::cli
+}  // namespace tactile::offline

@@ -1,9 +1,9 @@
-#include "cli/offline/rendering.hpp"
+#include "cli/rendering.hpp"
 
-#include "cli/offline/cluster.hpp"
 #include "config/load.hpp"
 #include "core/disk.hpp"
-#include "core/issuing.hpp"
+#include "offline/cluster.hpp"
+#include "offline/cold_render.hpp"
 
 namespace tactile::cli {
 namespace {
@@ -12,15 +12,6 @@ Result<haproxy::Version> choose_version(const std::string& binary) {
   if (!binary.empty()) return haproxy::Version::detect(binary);
   // One on PATH that is too old to run the output has no say in it.
   return haproxy::Version::detect("haproxy").value_or(haproxy::Version{3, 4, 0});
-}
-
-Result<std::unique_ptr<pipeline::Pipeline>, Errors> create_pipeline(const config::Config& config,
-                                                                    const std::string& haproxy) {
-  const auto version = choose_version(haproxy);
-  if (!version) return fail(Errors{version.error()});
-  const auto certificate = generate_self_signed("tactile");
-  if (!certificate) return fail(Errors{certificate.error()});
-  return pipeline::Pipeline::create(config, *version, {.fallback_certificate = *certificate});
 }
 
 }  // namespace
@@ -37,18 +28,16 @@ Result<Rendering, Errors> render_manifests(const std::string& config_file,
                                            const std::string& haproxy) {
   const auto config = load_config(config_file);
   if (!config) return fail(config.error());
-  auto created = create_pipeline(*config, haproxy);
-  if (!created) return fail(created.error());
-  const auto manifests = read_manifests(paths, config_file);
+  const auto version = choose_version(haproxy);
+  if (!version) return fail(Errors{version.error()});
+  const auto manifests = offline::read_manifests(paths, config_file);
   if (!manifests) return fail(manifests.error());
-  auto cluster = simulate_cluster(*config, *manifests);
+  auto cluster = offline::simulate_cluster(*config, *manifests);
   if (!cluster) return fail(cluster.error());
 
-  pipeline::Pipeline& pipeline = **created;
-  for (const auto& [resource, listing] : cluster->listings) pipeline.renderer().update(resource, listing);
-  Result<> cycle = pipeline.render();
-  if (cycle) cycle = pipeline.validate();
-  if (!cycle) return fail(Errors{cycle.error()});
+  const auto no_fetch = [](const render::UrlRequest&) { return fail("this command fetches no URLs"); };
+  auto created = offline::cold_render(*config, {std::move(cluster->listings), *version, no_fetch});
+  if (!created) return fail(created.error());
   return Rendering{std::move(*created), std::move(cluster->notes)};
 }
 
