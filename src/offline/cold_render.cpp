@@ -22,11 +22,12 @@ bool answer_urls(render::Renderer& renderer, const World& world, Errors& failure
 }  // namespace
 
 Result<std::unique_ptr<pipeline::Pipeline>, Errors> cold_render(const config::Config& config,
-                                                                const World& world) {
+                                                                const World& world, bool profiles) {
   static const Result<std::string> certificate = generate_self_signed("tactile");
   if (!certificate) return fail(Errors{certificate.error()});
-  auto created = pipeline::Pipeline::create(config, world.haproxy_version,
-                                            {.fallback_certificate = *certificate, .fetches_urls = true});
+  auto created = pipeline::Pipeline::create(
+      config, world.haproxy_version,
+      {.fallback_certificate = *certificate, .fetches_urls = true, .profiles = profiles});
   if (!created) return created;
   pipeline::Pipeline& pipeline = **created;
   for (const auto& [resource, listing] : world.listings) pipeline.renderer().update(resource, listing);

@@ -21,6 +21,6 @@ struct World {
 /// A pipeline that has rendered and passed phase 1, as after a cold start. The fallback certificate is the
 /// same throughout the process.
 Result<std::unique_ptr<pipeline::Pipeline>, Errors> cold_render(const config::Config& config,
-                                                                const World& world);
+                                                                const World& world, bool profiles = false);
 
 }  // namespace tactile::offline

@@ -92,6 +92,7 @@ Result<> Graph::settle() {
 }
 
 void Graph::start_over() {
+  if (profiler_) profiler_->switch_to(nullptr);
   for (Root& root : roots_) retract(root.top);
   for (Root& root : roots_) {
     root.uses.clear();
@@ -109,6 +110,7 @@ void Graph::settle(Root& root) {
                  place == nullptr ? root.source.where : place->position()}};
   }
   root.progress = Root::Progress::settling;
+  const Root* outer = profiler_ ? profiler_->switch_to(&root) : nullptr;
   for (const auto& [name, used] : root.uses) settle(*used);
   for (std::size_t depth = 0; depth < root.queue.size(); ++depth) {
     while (!root.queue[depth].empty()) {
@@ -117,6 +119,7 @@ void Graph::settle(Root& root) {
       refresh(fragment);
     }
   }
+  if (profiler_) profiler_->switch_to(outer);
   root.progress = Root::Progress::settled;
 }
 
@@ -136,6 +139,7 @@ void Graph::refresh(Fragment& fragment) {
   Run run(fragment, program_, *this);
   execute(run);
   steps_ += run.machine.steps();
+  if (profiler_) profiler_->count_run(fragment.root);
 
   if (run.pending) {  // What it made before stands.
     disturb(fragment);

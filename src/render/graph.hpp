@@ -5,6 +5,7 @@
 
 #include "render/fragment.hpp"
 #include "render/inputs/inputs.hpp"
+#include "render/profiler.hpp"
 
 namespace tactile::render {
 
@@ -48,6 +49,8 @@ class Graph final : public jinja::Host, public FilterRunner {
   /// Runs a fragment again without keeping anything.
   std::unique_ptr<Run> rehearse(Fragment& fragment);
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  /// Empty unless someone fills it.
+  std::optional<Profiler>& profiler() { return profiler_; }
 
   /// For the template's functions.
   [[nodiscard]] Run& current() const { return *current_; }
@@ -80,6 +83,7 @@ class Graph final : public jinja::Host, public FilterRunner {
   std::map<const Fragment*, std::vector<Origin>> waiting_;
   std::set<jinja::Site> whole_sites_;
   Run* current_ = nullptr;
+  std::optional<Profiler> profiler_;
   /// Nothing has run since the graph was last emptied.
   bool fresh_ = true;
   /// Some fragment relies on a filter that has since been found to need its whole input.

@@ -63,6 +63,7 @@ Result<std::unique_ptr<Renderer>, Errors> Renderer::create(const config::Config&
   for (std::size_t i = 0; i < variables.keys().size(); ++i) {
     state->program.define(variables.keys()[i].as_string(), variables.values()[i]);
   }
+  if (environment.profiles) state->graph.profiler().emplace();
   define_globals(state->program, state->graph, state->inputs, environment);
   return std::unique_ptr<Renderer>(new Renderer(std::move(state)));
 }
@@ -156,5 +157,10 @@ Effects Renderer::effects_of(const ObjectRef& ref) const {
 }
 
 std::uint64_t Renderer::steps() const { return state_->graph.steps(); }
+
+Profile Renderer::profile() const {
+  const auto& profiler = state_->graph.profiler();
+  return profiler ? profiler->result() : Profile();
+}
 
 }  // namespace tactile::render

@@ -10,6 +10,7 @@
 #include "core/file_delta.hpp"
 #include "render/demands.hpp"
 #include "render/effects.hpp"
+#include "render/profile.hpp"
 #include "store/change.hpp"
 
 namespace tactile::render {
@@ -22,6 +23,8 @@ struct Environment {
   std::string fallback_certificate;
   /// Whether the caller answers the URLs of `Renderer::take_demands`. If not, `http.fetch` is an error.
   bool fetches_urls = false;
+  /// Whether to keep a Profile.
+  bool profiles = false;
 };
 
 /// What changed since the last render that succeeded.
@@ -89,6 +92,8 @@ class Renderer {
 
   /// Template steps run so far.
   [[nodiscard]] std::uint64_t steps() const;
+  /// Empty unless the Environment asked for it.
+  [[nodiscard]] Profile profile() const;
 
  private:
   class State;
