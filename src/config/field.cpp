@@ -5,40 +5,14 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 
 #include "core/duration.hpp"
 #include "core/json.hpp"
 
+#include "core/spelling.hpp"
+
 namespace tactile::config {
 namespace {
-
-/// Levenshtein's, without regard to case.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const unsigned char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replace = diagonal + (std::tolower(letter) == std::tolower(b[i - 1]) ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replace, row[i] + 1, row[i - 1] + 1}));
-    }
-  }
-  return row.back();
-}
-
-/// Empty if none is close.
-std::string_view nearest(std::string_view word, const std::vector<std::string_view>& known) {
-  std::string_view best;
-  std::size_t limit = std::max<std::size_t>(2, word.size() / 3) + 1;
-  for (const std::string_view candidate : known) {
-    if (const std::size_t distance = edit_distance(word, candidate); distance < limit) {
-      best = candidate;
-      limit = distance;
-    }
-  }
-  return best;
-}
 
 std::string join(const std::vector<std::string_view>& words) {
   std::string text;
@@ -87,8 +61,8 @@ void Field::read_members(std::initializer_list<Member> members) const {
     if (const auto* member = std::ranges::find(members, entry.name_, &Member::name);
         member != members.end()) {
       if (entry.given()) member->read(entry);
-    } else if (const std::string_view near = nearest(entry.name_, names); !near.empty()) {
-      entry.report(fmt::format("unknown field; did you mean '{}'?", near));
+    } else if (const std::string hint = did_you_mean(entry.name_, names); !hint.empty()) {
+      entry.report("unknown field" + hint);
     } else {
       entry.report("unknown field; the fields here are " + join(names));
     }
