@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "cli/commands.hpp"
+#include "cli/validate.hpp"
 
 namespace {
 
@@ -164,6 +165,14 @@ CLI::App* add_render(CLI::App& app, tactile::cli::RenderOptions& options) {
   return render;
 }
 
+CLI::App* add_validate(CLI::App& app, tactile::cli::ValidateOptions& options) {
+  CLI::App* validate = app.add_subcommand("validate", "Check a configuration, without a cluster");
+  validate->footer("Example:\n  tactile validate --config tactile.yaml");
+  validate->add_option("--config", options.config, "The configuration (default: the bundled libraries)")
+      ->type_name("FILE");
+  return validate;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -176,11 +185,13 @@ int main(int argc, char** argv) {
   tactile::cli::StatusOptions status_options;
   tactile::cli::ManifestsOptions manifests_options;
   tactile::cli::RenderOptions render_options;
+  tactile::cli::ValidateOptions validate_options;
   const CLI::App* run = add_run(app, run_options);
   const CLI::App* agent = add_agent(app, agent_options, run_options.log_level);
   const CLI::App* status = add_status(app, status_options);
   const CLI::App* manifests = add_manifests(app, manifests_options);
   const CLI::App* render = add_render(app, render_options);
+  const CLI::App* validate = add_validate(app, validate_options);
   app.footer("'tactile COMMAND --help' gives a command's options and an example.");
   try {
     app.parse(argc, argv);
@@ -196,6 +207,7 @@ int main(int argc, char** argv) {
   if (status->parsed()) return tactile::cli::status(status_options);
   if (manifests->parsed()) return tactile::cli::manifests(manifests_options);
   if (render->parsed()) return tactile::cli::render(render_options);
+  if (validate->parsed()) return tactile::cli::validate(validate_options);
   std::cerr << app.help();
   return kUsageError;
 }

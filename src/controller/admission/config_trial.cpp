@@ -2,10 +2,9 @@
 
 #include <malloc.h>
 
-#include "config/checks.hpp"
 #include "controller/configuration/config_loader.hpp"
-#include "controller/configuration/config_validator.hpp"
 #include "core/issuing.hpp"
+#include "validation/validators.hpp"
 
 namespace tactile::controller {
 
@@ -20,12 +19,10 @@ void ConfigTrials::run(config::Source source, net::Clock::time_point deadline,
 ConfigTrials::Outcome ConfigTrials::judge(const config::Source& source,
                                           net::Clock::time_point deadline) const {
   if (net::Clock::now() >= deadline) return {.undecided = true};
-  auto [config, errors] = parse_with(source, options_.overrides);
-  for (const Validator& validator : validators(options_.for_fleet)) {
-    std::ranges::move(validator.check(config), std::back_inserter(errors));
-  }
-  if (!errors.empty()) return {.invalid = config::in_order(std::move(errors))};
-  return rehearse(std::make_shared<const config::Config>(std::move(config)), deadline);
+  config::Parsed parsed = parse_with(source, options_.overrides);
+  const Errors errors = validation::all_errors(parsed, options_.for_fleet);
+  if (!errors.empty()) return {.invalid = errors};
+  return rehearse(std::make_shared<const config::Config>(std::move(parsed.config)), deadline);
 }
 
 ConfigTrials::Outcome ConfigTrials::rehearse(const SharedConfig& config,

@@ -2,26 +2,13 @@
 
 #include "config/checks.hpp"
 #include "events/scatter_gather.hpp"
-#include "render/renderer.hpp"
+#include "validation/validators.hpp"
 
 namespace tactile::controller {
-namespace {
-
-constexpr const char* kBasic = "basic";
-constexpr const char* kTemplate = "template";
-constexpr const char* kJsonPath = "jsonpath";
-
-}  // namespace
-
-std::vector<Validator> validators(bool for_fleet) {
-  return {{kBasic, [for_fleet](const auto& config) { return config::check_settings(config, for_fleet); }},
-          {kTemplate, render::check_templates},
-          {kJsonPath, config::check_json_paths}};
-}
 
 std::vector<events::Bus::Subscription> start_validators(Context& context, bool for_fleet) {
   std::vector<events::Bus::Subscription> subscriptions;
-  for (const Validator& validator : validators(for_fleet)) {
+  for (const validation::Validator& validator : validation::validators(for_fleet)) {
     subscriptions.push_back(events::respond<ConfigValidationRequest>(
         context.bus(), context, validator.name, [validator](const auto& request) {
           return ConfigValidationResponse{validator.check(*request.config)};
@@ -49,9 +36,11 @@ void ConfigValidator::validate(const Event<ConfigParsedEvent>& event) {
     if (errors.empty()) return bus().publish(ConfigValidatedEvent{parsed.revision, parsed.config}, id);
     bus().publish(ConfigInvalidEvent{parsed.revision, config::in_order(std::move(errors))}, id);
   };
+  std::set<std::string> names;
+  for (const auto& validator : validation::validators(/*for_fleet=*/true)) names.insert(validator.name);
   (event.data.revision->restored ? restored_request_ : request_) =
-      events::request(bus(), context(), ConfigValidationRequest{event.data.config}, event.correlation,
-                      {kBasic, kTemplate, kJsonPath}, timeout_, conclude);
+      events::request(bus(), context(), ConfigValidationRequest{event.data.config}, event.correlation, names,
+                      timeout_, conclude);
 }
 
 }  // namespace tactile::controller

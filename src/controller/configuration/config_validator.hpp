@@ -7,14 +7,7 @@
 
 namespace tactile::controller {
 
-struct Validator {
-  const char* name;
-  std::function<Errors(const config::Config&)> check;
-};
-
-/// The basic, template and JSONPath validators. `for_fleet` is any run but `--local`.
-std::vector<Validator> validators(bool for_fleet);
-/// Subscribes them.
+/// Subscribes those of validation/validators.hpp.
 std::vector<events::Bus::Subscription> start_validators(Context& context, bool for_fleet);
 
 /// Puts each parsed configuration to the validators, and publishes their joint verdict.

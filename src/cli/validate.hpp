@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace tactile::cli {
+
+struct ValidateOptions {
+  std::string config;
+};
+
+int validate(const ValidateOptions& options);
+
+}  // namespace tactile::cli
