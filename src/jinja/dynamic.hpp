@@ -23,6 +23,8 @@ class Dynamic : public Object {
   /// By default, calls the attribute.
   virtual Value call_method(Machine& machine, std::string_view name, const Arguments& arguments) const;
   [[nodiscard]] virtual const Sequence* as_sequence() const { return nullptr; }
+  /// The values that it holds and that a template could edit, or whose edits would show through it.
+  [[nodiscard]] virtual std::vector<Value> holdings() const { return {}; }
 };
 
 /// A filter that a tracked sequence applies to each of its items by itself.
@@ -76,6 +78,7 @@ class Namespace final : public Dynamic {
     return members[name];
   }
   [[nodiscard]] bool identical(const Object& other) const override;
+  [[nodiscard]] std::vector<Value> holdings() const override { return {members}; }
 
   const Value members;
 };

@@ -21,12 +21,6 @@ void transform(Arguments& arguments, Value (*change)(const Value&)) {
 
 }  // namespace
 
-void Machine::require_defined(const Expression& expression, const Value& value) {
-  if (!value.is_undefined()) return;
-  place_ = &expression.place;
-  raise("'{}' is undefined", expression.place.text());
-}
-
 Value Machine::evaluate(const Expression& expression) {
   ++steps_;
   const std::vector<Expression>& operands = expression.operands;
@@ -42,7 +36,10 @@ Value Machine::evaluate(const Expression& expression) {
     case Kind::member:
       return evaluate_member(expression);
     case Kind::slice: {
-      const std::array parts = {plain(evaluate(operands[0])), evaluate(operands[1]), evaluate(operands[2]),
+      const Value whole = evaluate(operands[0]);
+      if (const Sequence* tracked = as_sequence(whole))
+        host_.note_whole_run(expression.place, expression.site, "it is a slice", *tracked);
+      const std::array parts = {plain(whole), evaluate(operands[1]), evaluate(operands[2]),
                                 evaluate(operands[3])};
       place_ = &expression.place;
       return slice(parts[0], parts[1], parts[2], parts[3]);
@@ -58,6 +55,13 @@ Value Machine::evaluate(const Expression& expression) {
       return evaluate_filter(expression);
     case Kind::negation:
       return !truth(evaluate(operands[0]));
+    case Kind::sign: {
+      const Value number = evaluate(operands[0]);
+      require_defined(operands[0], number);
+      place_ = &expression.place;
+      // Negative zero is the one real from which both signs come out right.
+      return apply(expression.operators[0], number.is_real() ? Value(-0.0) : Value(0), number);
+    }
     case Kind::conjunction:
     case Kind::disjunction:
       for (std::size_t i = 0; i + 1 < operands.size(); ++i) {
@@ -134,13 +138,36 @@ Arguments Machine::evaluate_arguments(const Expression& call) {
   for (std::size_t i = 1; i < call.operands.size(); ++i) {
     if (i < first_named) {
       arguments.positional.push_back(evaluate(call.operands[i]));
+    } else if (const std::string& name = call.keywords[i - first_named]; name[0] != '*') {
+      arguments.named.emplace_back(name, evaluate(call.operands[i]));
     } else {
-      arguments.named.emplace_back(call.keywords[i - first_named], evaluate(call.operands[i]));
+      const Value more = evaluate(call.operands[i]);
+      place_ = &call.operands[i].place;
+      spread(more, name == "**", arguments);
     }
   }
   place_ = &call.place;
   callee_ = &call;
   return arguments;
+}
+
+void Machine::spread(const Value& more, bool named, Arguments& arguments) {
+  if (named && !more.is_map() && !more.is_undefined()) raise("`**` needs a mapping, not {}", type_name(more));
+  for (Value& item : iterate(more)) {
+    spend(1);
+    if (!named) {
+      arguments.positional.push_back(std::move(item));
+      continue;
+    }
+    // A name has no origin, and `kwargs` or `dict` would hand it back as the author's text.
+    if (!item.is_string() || source_of(item) != kAuthor)
+      throw Failure{"the keys for `**` must be strings, and no outside text", source_of(item)};
+    const std::string_view name = program_.keep(item.as_string());
+    if (std::ranges::count(arguments.named, name, &std::pair<std::string_view, Value>::first) > 0)
+      raise("the argument '{}' is given twice", name);
+    spend(arguments.named.size());
+    arguments.named.emplace_back(name, more.inherit(more[name]));
+  }
 }
 
 Value Machine::evaluate_filter(const Expression& expression) {
@@ -156,7 +183,13 @@ Value Machine::evaluate_filter(const Expression& expression) {
     transform(arguments, freeze);
     result = tracked->refine({&filter, std::move(arguments), expression.site});
   } else {
-    if (tracked != nullptr) input = tracked->list();
+    if (tracked != nullptr) {
+      const char* because = filter.tracking == Filter::Tracking::whole ? "the filter needs all the items"
+                            : is_data(arguments)                       ? nullptr
+                                                 : "an argument of the filter is not plain data";
+      host_.note_whole_run(expression.place, expression.site, because, *tracked);
+      input = tracked->list();
+    }
     transform(arguments, plain);
     spend(input.items().size() + (input.as_string().size() / kBytesPerStep));
     result = filter.apply(*this, input, arguments);
@@ -182,7 +215,11 @@ Value Machine::call_or_find_macro(const Expression& call, Arguments& arguments, 
       macro = std::move(target);
       return {};
     }
-    if (target.is_undefined()) raise("there is no such macro or function");
+    if (target.is_undefined()) {
+      const std::string hint = hint_for(callee);
+      place_ = &call.place;
+      raise("there is no such macro or function{}", hint);
+    }
     if (as_dynamic(target) == nullptr) raise("a value of type {} can't be called", type_name(target));
     result = as_dynamic(target)->call(*this, arguments);
   }

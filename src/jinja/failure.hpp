@@ -27,6 +27,7 @@ using Site = std::uint32_t;
 /// Thrown when `site` turns out not to work item by item. The host notes that and starts over.
 struct RunWhole {
   Site site;
+  const char* because = "a list, mapping or namespace that it uses is edited inside or after it";
 };
 
 inline constexpr std::size_t kMaxNesting = 100;

@@ -7,37 +7,9 @@ namespace {
 
 using Kind = Statement::Kind;
 
-ScopePointer child_of(ScopePointer parent) {
-  return std::make_shared<Scope>(Scope{.parent = std::move(parent)});
-}
-
 }  // namespace
 
-template <typename Run>
-Value Machine::capture(const Run& run) {
-  Text outer = std::exchange(output_, {});
-  ++capture_depth_;
-  run();
-  --capture_depth_;
-  return std::exchange(output_, std::move(outer)).finish();
-}
-
-template <typename Run>
-void Machine::nested(const Run& run) {
-  if (++call_depth_ > kMaxCallDepth) raise("macros and includes nest more than {} deep", kMaxCallDepth);
-  run();
-  --call_depth_;
-}
-
-void Machine::run(const Template& source) { execute_in(child_of(nullptr), source.body); }
-
-Error Machine::describe(const Failure& failure) const {
-  Error error{failure.message, place_ == nullptr ? Position() : place_->position()};
-  if (callee_ == nullptr) return error;
-  const bool is_call = callee_->kind == Expression::Kind::call;
-  const std::string_view name = is_call ? callee_->operands[0].place.text() : callee_->filter->name;
-  return name == "fail" ? error : error.within("{}", name);
-}
+void Machine::run(const Template& source) { run_template(source, nullptr); }
 
 Machine::Mark Machine::writer_of(std::size_t offset, bool printed) const {
   return *std::find_if(marks_.rbegin(), marks_.rend(), [&](const Mark& mark) {
@@ -62,12 +34,14 @@ Machine::Flow Machine::execute_in(ScopePointer scope, const Body& body) {
 Machine::Flow Machine::execute(const Statement& statement) {
   place_ = &statement.place;
   spend(1);
+  // A loop still runs, for what it sets and does.
+  if (statement.after_extends && parent_ != nullptr && statement.kind != Kind::loop) return Flow::next;
   if (!statement.bodies.empty() && (statement.kind == Kind::print || statement.kind == Kind::assign)) {
     captured_ = capture([&] { execute_in(child_of(scope_), statement.bodies[0]); });
   }
   switch (statement.kind) {
     case Kind::text:
-      if (capture_depth_ == 0) marks_.push_back({output_.string().size(), &statement});
+      mark(statement);
       output_.append(statement.place.text());
       break;
     case Kind::print:
@@ -96,6 +70,12 @@ Machine::Flow Machine::execute(const Statement& statement) {
     case Kind::call_block:
       call_block(statement);
       break;
+    case Kind::block:
+      block(statement);
+      break;
+    case Kind::extends:
+      extend(statement);
+      break;
     case Kind::include:
     case Kind::include_glob:
       include(statement);
@@ -115,7 +95,8 @@ Machine::Flow Machine::execute(const Statement& statement) {
 void Machine::write(const Statement& statement, const Value& value) {
   require_defined(statement.expressions[0], value);
   place_ = &statement.place;
-  if (capture_depth_ == 0) marks_.push_back({output_.string().size(), &statement});
+  mark(statement);
+  if (value.is_string()) return output_.print(value);
   output_.print(freeze(value));
 }
 
@@ -169,92 +150,14 @@ void Machine::set(Symbol symbol, Value value, const Statement* macro) {
 }
 
 Machine::Flow Machine::with(const Statement& statement) {
-  ScopePointer inner = child_of(scope_);
-  for (std::size_t i = 0; i < statement.expressions.size(); i += 2) {
-    inner->variables.push_back(
-        {statement.expressions[i].symbol, nullptr, evaluate(statement.expressions[i + 1])});
-  }
-  return execute_in(std::move(inner), statement.bodies[0]);
-}
-
-void Machine::run_macro(const Macro& macro, const Arguments& arguments, const Value& caller) {
-  const Statement& definition = macro.definition;
-  const std::size_t count = definition.parameters.size();
-  boost::container::small_vector<Value, 6> values(count);
-  arguments.bind_into({values.data(), count}, definition.parameter_names, 0);
-  callee_ = nullptr;
-
-  ScopePointer outer = std::exchange(scope_, child_of(macro.scope));
-  if (!caller.is_undefined()) set(Vocabulary::kCaller, caller);
-  const std::size_t first_default = count - definition.expressions.size();
-  nested([&] {
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto names_it = [&](const auto& named) { return named.first == definition.parameter_names[i]; };
-      if (i >= first_default && i >= arguments.positional.size() &&
-          std::ranges::none_of(arguments.named, names_it)) {
-        values[i] = evaluate(definition.expressions[i - first_default]);
-      }
-      set(definition.parameters[i], std::move(values[i]));
-    }
-    execute(definition.bodies[0]);
-  });
+  boost::container::small_vector<Value, 4> values;
+  for (std::size_t i = 1; i < statement.expressions.size(); i += 2)
+    values.push_back(evaluate(statement.expressions[i]));
+  ScopePointer outer = std::exchange(scope_, child_of(scope_));
+  for (std::size_t i = 0; i < values.size(); ++i) assign(statement.expressions[2 * i], std::move(values[i]));
+  const Flow flow = execute(statement.bodies[0]);
   scope_ = std::move(outer);
-}
-
-Value Machine::capture_macro(const Macro& macro, const Arguments& arguments) {
-  return capture([&] { run_macro(macro, arguments); });
-}
-
-void Machine::call_block(const Statement& statement) {
-  Arguments arguments;
-  Value macro;
-  call_or_find_macro(statement.expressions[0], arguments, macro);
-  if (macro.is_undefined()) raise("'call' needs a macro");
-  run_macro(*macro.as<Macro>(), arguments, Value::make<Macro>(statement.bodies[0][0], scope_));
-}
-
-const Template* Machine::choose_template(const Statement& statement) {
-  if (!statement.templates.empty()) return statement.templates[0];
-  const Value name = evaluate(statement.expressions[0]);
-  const Template* found = program_.find(name.as_string());
-  if (found == nullptr && !statement.ignore_missing) {
-    throw Failure{fmt::format("there is no snippet '{}'", to_text(name).as_string()), source_of(name)};
-  }
-  return found;
-}
-
-void Machine::include(const Statement& statement) {
-  const auto run_snippet = [&](const Template& snippet) {
-    nested([&] { execute_in(child_of(statement.with_context ? scope_ : nullptr), snippet.body); });
-  };
-  if (statement.kind == Kind::include_glob) {
-    for (const Template* snippet : statement.templates) run_snippet(*snippet);
-  } else if (const Template* snippet = choose_template(statement)) {
-    run_snippet(*snippet);
-  }
-}
-
-ScopePointer Machine::run_module(const Template& module, ScopePointer parent) {
-  ScopePointer outer = std::exchange(scope_, child_of(std::move(parent)));
-  capture([&] { nested([&] { execute(module.body); }); });
-  return std::exchange(scope_, std::move(outer));
-}
-
-void Machine::import_module(const Statement& statement) {
-  const Template& module = *choose_template(statement);
-  ScopePointer own;
-  ScopePointer& exports =
-      module.only_macros && !statement.with_context ? program_.shared_module(module) : own;
-  if (!exports) exports = run_module(module, statement.with_context ? scope_ : nullptr);
-  if (statement.kind == Kind::import) return set(statement.symbol, Value::make<Module>(exports));
-
-  for (std::size_t i = 1; i < statement.expressions.size(); i += 2) {
-    const Expression& name = statement.expressions[i];
-    place_ = &name.place;
-    std::optional<Value> exported = lookup(exports, name.symbol);
-    if (!exported) raise("the snippet defines no '{}'", name.place.text());
-    set(statement.expressions[i + 1].symbol, *std::move(exported));
-  }
+  return flow;
 }
 
 }  // namespace tactile::jinja

@@ -15,6 +15,7 @@ struct DeferredLoop {
   ScopePointer scope;
   /// Where in the output its text belongs.
   std::size_t offset;
+  Call* call;
 };
 
 /// What a Machine asks of whoever provides the tracked sequences.
@@ -25,6 +26,10 @@ class Host {
   [[nodiscard]] virtual bool runs_whole(Site site) const = 0;
   /// The origin of `item` if it is a whole watched object, else kAuthor.
   [[nodiscard]] virtual Origin subject_of(const Value& item) const = 0;
+  /// A loop, filter or slice goes through all of `sequence`. With a null `because`, `site` has thrown
+  /// RunWhole.
+  virtual void note_whole_run(const Place& /*place*/, Site /*site*/, const char* /*because*/,
+                              const Sequence& /*sequence*/) const {}
 };
 
 /// Runs one template, or one iteration of a deferred loop. Throws Failure or RunWhole, and lets
@@ -35,9 +40,11 @@ class Machine {
   struct Mark {
     std::size_t offset;
     const Statement* statement;
+    const Call* call;
   };
 
-  Machine(Program& program, const Host& host) : program_(program), host_(host) {}
+  Machine(Program& program, const Host& host)
+      : program_(program), host_(host), call_(program.calls().top()) {}
 
   void run(const Template& source);
   void run_iteration(const DeferredLoop& deferred, const Value& item);
@@ -53,11 +60,18 @@ class Machine {
   [[nodiscard]] Origin subject_at(std::size_t offset) const;
   /// Locates a failure, and names the filter or function that raised it.
   [[nodiscard]] Error describe(const Failure& failure) const;
+  /// An error at a place that `call` leads to.
+  static Error error_at(const Place& place, const Call& call, std::string message);
   /// What is running now.
   [[nodiscard]] const Place* place() const { return place_; }
   [[nodiscard]] Program& program() const { return program_; }
 
   Value capture_macro(const Macro& macro, const Arguments& arguments);
+  /// The text of a recursive loop over `items`, one level down.
+  Value capture_loop(const Statement& statement, const Value& items, const ScopePointer& outer,
+                     std::size_t depth);
+  /// The block of that name as the running template sees it, as a macro. Undefined if there is none.
+  [[nodiscard]] Value find_block(std::string_view name, bool scoped = false) const;
   /// Counts work that a built-in does, against the step limit.
   void spend(std::uint64_t steps) {
     steps_ += steps;
@@ -76,19 +90,47 @@ class Machine {
   void assign(const Expression& target, Value value);
   void set(Symbol symbol, Value value, const Statement* macro = nullptr);
   Flow with(const Statement& statement);
+  void mark(const Statement& statement) {
+    if (capture_depth_ == 0) marks_.push_back({output_.string().size(), &statement, call_});
+  }
+  template <typename Run>
+  Value capture(const Run& run) {
+    Text outer = std::exchange(output_, {});
+    ++capture_depth_;
+    run();
+    --capture_depth_;
+    return std::exchange(output_, std::move(outer)).finish();
+  }
+  /// Runs a call that the present place makes, of `macro` or else of a template.
+  template <typename Run>
+  void nested(const Statement* macro, const Run& run) {
+    if (++call_depth_ > kMaxCallDepth) raise("macros and includes nest more than {} deep", kMaxCallDepth);
+    Call* outer = std::exchange(call_, program_.calls().enter(call_, place_, macro));
+    run();
+    call_ = outer;
+    --call_depth_;
+  }
+
+  // Macros: macros.cpp.
   void run_macro(const Macro& macro, const Arguments& arguments, const Value& caller = {});
+  /// Sets `varargs` and `kwargs` if the macro reads them, and returns the other arguments.
+  Arguments without_extras(const Statement& macro, Arguments arguments);
   void call_block(const Statement& statement);
+
+  // Includes, imports and inheritance: composition.cpp.
+  /// Returns its variables.
+  ScopePointer run_template(const Template& source, ScopePointer parent);
+  const Template* choose_template(const Statement& statement);
   void include(const Statement& statement);
   void import_module(const Statement& statement);
-  ScopePointer run_module(const Template& module, ScopePointer parent);
-  const Template* choose_template(const Statement& statement);
-  template <typename Run>
-  Value capture(const Run& run);
-  template <typename Run>
-  void nested(const Run& run);
+  void extend(const Statement& statement);
+  void block(const Statement& statement);
 
   // Loops: loops.cpp.
   Flow loop(const Statement& statement);
+  /// None if its iterations can run later. Null if the host knows why not.
+  std::optional<const char*> whole_because(const Statement& statement, const Sequence& tracked) const;
+  Flow run_loop(const Statement& statement, const Value& sequence, std::size_t depth);
   std::vector<Sequence::Item> loop_items(const Statement& statement, const Value& sequence);
   void begin_iteration(const Statement& statement, const ScopePointer& outer, const Sequence::Item& item);
   void end_iteration(const Sequence::Item& item);
@@ -103,10 +145,21 @@ class Machine {
   Arguments evaluate_arguments(const Expression& call);
   /// Calls anything but a macro. A macro is returned in `macro`, for the caller to print or capture.
   Value call_or_find_macro(const Expression& call, Arguments& arguments, Value& macro);
-  void require_defined(const Expression& expression, const Value& value);
+  void spread(const Value& more, bool named, Arguments& arguments);
+  void require_defined(const Expression& expression, const Value& value) {
+    if (value.is_undefined()) raise_undefined(expression);
+  }
+
+  // Errors: diagnosis.cpp.
+  [[noreturn]] void raise_undefined(const Expression& expression);
+  /// A near name for the first undefined part of a path such as `a.b.c`, as the end of a message.
+  std::string hint_for(const Expression& path);
 
   Program& program_;
   const Host& host_;
+  Call* call_;
+  /// What the running template has said that it extends.
+  const Template* parent_ = nullptr;
   ScopePointer scope_;
   Text output_;
   std::vector<Mark> marks_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/spelling.hpp"
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/syntax/analysis.hpp"
 #include "jinja/syntax/parser.hpp"
@@ -46,8 +47,13 @@ const Template& Program::add(std::string_view source, Position where, const std:
   try {
     added.body = parse(added, vocabulary_);
   } catch (const SyntaxError& error) {
-    errors_.push_back({error.message, error.place.position()});
+    errors_.push_back(error.place.error(error.message));
   }
+  for_each_statement(added.body, [&](const Statement& statement) {
+    added.extends |= statement.kind == Kind::extends;
+    if (statement.kind == Kind::block)
+      added.blocks[statement.bodies[0][0].place.text()] = statement.bodies[0].data();
+  });
   return added;
 }
 
@@ -65,14 +71,14 @@ Errors Program::link() {
 
 void Program::resolve(Statement& statement) {
   const Kind kind = statement.kind;
-  if (kind != Kind::include && kind != Kind::include_glob && kind != Kind::import &&
+  if (kind != Kind::include && kind != Kind::include_glob && kind != Kind::import && kind != Kind::extends &&
       kind != Kind::import_from)
     return;
   const Expression& choice = statement.expressions[0];
   const std::string name(choice.value.as_string());
   if (choice.kind != Expression::Kind::constant || !choice.value.is_string()) {
     if (kind == Kind::include_glob)
-      errors_.push_back({"the pattern must be a string literal", choice.place.position()});
+      errors_.push_back(choice.place.error("the pattern must be a string literal"));
   } else if (kind == Kind::include_glob) {
     for (const auto& [candidate, snippet] : named_) {
       if (fnmatch(name.c_str(), candidate.c_str(), 0) == 0) statement.templates.push_back(snippet);
@@ -80,13 +86,18 @@ void Program::resolve(Statement& statement) {
   } else if (const Template* snippet = find(name)) {
     statement.templates.push_back(snippet);
   } else if (!statement.ignore_missing) {
-    errors_.push_back({fmt::format("there is no snippet '{}'", name), choice.place.position()});
+    errors_.push_back(choice.place.error(no_such_snippet(name)));
   }
 }
 
 void Program::define(std::string_view name, Value value) {
+  global_names_.emplace(name);
   const auto used = vocabulary_.symbols().find(name);
   if (used != vocabulary_.symbols().end()) globals_[used->second] = std::move(value);
+}
+
+std::string Program::no_such_snippet(std::string_view name) const {
+  return fmt::format("there is no snippet '{}'{}", name, did_you_mean(name, names_in(named_)));
 }
 
 const Template* Program::find(std::string_view name) const {

@@ -3,9 +3,11 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 
+#include "jinja/calls.hpp"
 #include "jinja/syntax/vocabulary.hpp"
 
 namespace tactile::jinja {
@@ -29,6 +31,13 @@ class Program {
   [[nodiscard]] const Vocabulary& vocabulary() const { return vocabulary_; }
   /// Null if there is none of that name.
   [[nodiscard]] const Template* find(std::string_view name) const;
+  /// Says so, with a near name.
+  [[nodiscard]] std::string no_such_snippet(std::string_view name) const;
+  /// Those that have a value, whether or not a template names them.
+  [[nodiscard]] const std::set<std::string, std::less<>>& global_names() const { return global_names_; }
+  /// The same text, for as long as the program lives.
+  std::string_view keep(std::string_view name) { return *kept_.emplace(name).first; }
+  Calls& calls() { return calls_; }
   /// Where the one import of a template that only defines macros is kept.
   std::shared_ptr<Scope>& shared_module(const Template& module) { return modules_[&module]; }
 
@@ -40,6 +49,9 @@ class Program {
   std::map<std::string, const Template*, std::less<>> named_;
   std::vector<Value> globals_;
   std::map<const Template*, std::shared_ptr<Scope>> modules_;
+  std::set<std::string, std::less<>> global_names_;
+  std::set<std::string, std::less<>> kept_;
+  Calls calls_;
   Errors errors_;
 };
 

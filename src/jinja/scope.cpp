@@ -63,10 +63,10 @@ class Pinner {
       for (const Value& child : value.children()) visit(child);
     } else if (const auto* macro = value.as<Macro>()) {
       if (enter(open_, *macro)) visit(macro->definition.free, macro->scope);
-    } else if (const auto* space = value.as<Namespace>()) {
-      visit(space->members);
     } else if (const auto* module = value.as<Module>()) {
       visit(kEverything, module->scope);
+    } else {
+      for (const Value& held : as_dynamic(value)->holdings()) visit(held);
     }
   }
 
@@ -86,6 +86,14 @@ std::optional<Value> lookup(const ScopePointer& scope, Symbol symbol) {
   return std::nullopt;
 }
 
+std::vector<std::string_view> variable_names(const ScopePointer& scope, const Vocabulary& vocabulary) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, symbol] : vocabulary.symbols()) {
+    if (lookup(scope, symbol)) names.push_back(name);
+  }
+  return names;
+}
+
 bool same_variables(const FreeVariables& variables, const ScopePointer& a, const ScopePointer& b) {
   OpenMacros open;
   return same(variables, a, b, open);
@@ -97,6 +105,14 @@ void pin_variables(const FreeVariables& variables, const ScopePointer& scope, Si
 
 Value Macro::call(Machine& machine, const Arguments& arguments) const {
   return machine.capture_macro(*this, arguments);
+}
+
+Value Macro::attribute(Machine& /*machine*/, std::string_view name) const {
+  if (name == "name") return definition.place.text();
+  if (name == "super") return lookup(scope, Vocabulary::kSuper).value_or(Value());
+  if (name != "arguments") return {};
+  std::vector<Value> names(definition.parameter_names.begin(), definition.parameter_names.end());
+  return Value::list(names);
 }
 
 bool Macro::identical(const Object& other) const {

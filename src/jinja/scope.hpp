@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "jinja/dynamic.hpp"
-#include "jinja/syntax/tree.hpp"
+#include "jinja/syntax/vocabulary.hpp"
 
 namespace tactile::jinja {
 
@@ -24,8 +24,15 @@ struct Scope {
   boost::container::small_vector<Variable, 2> variables;
 };
 
+inline ScopePointer child_of(ScopePointer parent) {
+  return std::make_shared<Scope>(Scope{.parent = std::move(parent)});
+}
+
 /// The variable's value, or none if no scope sets it.
 std::optional<Value> lookup(const ScopePointer& scope, Symbol symbol);
+
+/// Those that any level sets.
+std::vector<std::string_view> variable_names(const ScopePointer& scope, const Vocabulary& vocabulary);
 
 /// Whether code that reads only `variables` would see no difference between the scopes.
 bool same_variables(const FreeVariables& variables, const ScopePointer& a, const ScopePointer& b);
@@ -39,6 +46,7 @@ class Macro final : public Dynamic {
       : definition(statement), scope(std::move(closure)) {}
   [[nodiscard]] std::string_view type_name() const override { return "macro"; }
   Value call(Machine& machine, const Arguments& arguments) const override;
+  [[nodiscard]] Value attribute(Machine& machine, std::string_view name) const override;
   [[nodiscard]] bool identical(const Object& other) const override;
 
   const Statement& definition;

@@ -9,6 +9,9 @@ void append_ordinal(std::string& path, std::size_t ordinal) {
     path += static_cast<char>(ordinal >> shift);
 }
 
+Fragment::Fragment(Root& owner, Loop* loop) : root(owner), parent(loop) { ++root.fragments; }
+Fragment::~Fragment() { --root.fragments; }
+
 void Fragment::invalidate() {
   if (is_linked()) return;
   const std::size_t depth = parent == nullptr ? 0 : parent->depth;

@@ -18,7 +18,9 @@ struct Root;
 /// One run of a template, or of one iteration of a tracked loop, with all that it read and made.
 /// Its link is its place in its root's queue.
 struct Fragment final : Reader, Link {
-  Fragment(Root& owner, Loop* loop) : root(owner), parent(loop) {}
+  Fragment(Root& owner, Loop* loop);
+  Fragment(const Fragment&) = delete;
+  ~Fragment();
   void invalidate() override;
 
   /// Sorts as its text does, and starts with the paths of the fragments around it.
@@ -71,7 +73,9 @@ struct Problem {
 struct Root {
   enum class Progress : std::uint8_t { unsettled, settling, settled };
 
-  Root(std::string title, const jinja::Template& compiled) : name(std::move(title)), source(compiled) {}
+  Root(std::string own_name, const jinja::Template& compiled) : name(std::move(own_name)), source(compiled) {}
+
+  [[nodiscard]] std::string title() const { return table ? "tables." + name : name; }
 
   /// A table's name or a file's path.
   std::string name;
@@ -88,6 +92,7 @@ struct Root {
   Progress progress = Progress::unsettled;
   /// By the path of the fragment that failed.
   std::map<std::string, Problem> problems;
+  std::size_t fragments = 0;
   Fragment top{*this, nullptr};
 };
 

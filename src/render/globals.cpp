@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/duration.hpp"
+#include "core/spelling.hpp"
 #include "jinja/values.hpp"
 #include "render/redaction.hpp"
 
@@ -23,8 +24,10 @@ class Directory final : public jinja::Dynamic {
       : member_kind_(member_kind), members_(std::move(members)) {}
   [[nodiscard]] std::string_view type_name() const override { return "directory"; }
   [[nodiscard]] Value attribute(Machine& /*machine*/, std::string_view name) const override {
-    if (members_[name].is_undefined()) raise("there is no {} '{}'", member_kind_, name);
-    return members_[name];
+    if (const Value& member = members_[name]; !member.is_undefined()) return member;
+    std::vector<std::string_view> names;
+    for (const Value& key : members_.keys()) names.push_back(key.as_string());
+    raise("there is no {} '{}'{}", member_kind_, name, did_you_mean(name, names));
   }
 
  private:

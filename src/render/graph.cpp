@@ -5,8 +5,16 @@
 namespace tactile::render {
 namespace {
 
+/// Loops inside loops multiply, while each iteration stays within its own limits.
+constexpr std::size_t kMostFragments = 3'000'000;
+
 /// Thrown when a table is needed while it is being brought up to date.
 struct Cycle {
+  Error error;
+};
+
+/// Thrown when a template as a whole grows past a limit, for which no one object is to blame.
+struct Runaway {
   Error error;
 };
 
@@ -23,9 +31,17 @@ class Temporarily {
   T outer_;
 };
 
-Problem make_problem(const Fragment& fragment, Error error, std::vector<Origin> suspects) {
-  for (const Origin outer : fragment.subjects()) suspects.push_back(outer);
-  return {std::move(error), std::move(suspects), {&fragment}};
+void check_size(const Fragment& latest) {
+  const Root& root = latest.root;
+  const bool too_long = root.document.size() > jinja::kMaxTextBytes;
+  if (!too_long && root.fragments <= kMostFragments) return;
+  const Loop* loop = latest.loops.empty() ? latest.parent : latest.loops.back().get();
+  std::string message =
+      too_long ? fmt::format("{} grows past {} bytes", root.title(), jinja::kMaxTextBytes)
+               : fmt::format("the loops of {} have more than {} iterations", root.title(), kMostFragments);
+  if (loop == nullptr) throw Runaway{{std::move(message), root.source.where}};
+  throw Runaway{
+      jinja::Machine::error_at(loop->deferred.loop->place, *loop->deferred.call, std::move(message))};
 }
 
 bool rests_on_problems(const Root& root) {
@@ -47,6 +63,15 @@ Origin Run::subject() const {
   const Fragment* level = &fragment;
   while (level->subject == kAuthor && level->parent != nullptr) level = &level->parent->owner;
   return level->subject;
+}
+
+Problem Graph::make_problem(const Fragment& fragment, Error error, std::vector<Origin> suspects,
+                            Origin subject) const {
+  for (const Origin outer : fragment.subjects()) suspects.push_back(outer);
+  const Source* source = inputs_.source(subject);
+  error.detail += fmt::format("  while rendering {}{}\n", fragment.root.title(),
+                              source == nullptr ? "" : " for " + source->ref().to_string());
+  return {std::move(error), std::move(suspects), {&fragment}};
 }
 
 Graph::~Graph() {
@@ -79,7 +104,10 @@ Result<> Graph::settle() {
       for (Root& root : roots_) settle(root);
       if (!outdated_) return {};
     } catch (const jinja::RunWhole& signal) {
-      whole_sites_.insert(signal.site);
+      whole_sites_.emplace(signal.site, signal.because);
+    } catch (const Runaway& runaway) {
+      start_over();
+      return fail(runaway.error);
     } catch (const Cycle& cycle) {
       // `uses` never shrinks, so only a cycle in a fresh graph is sure to be real.
       if (fresh) {
@@ -143,7 +171,7 @@ void Graph::refresh(Fragment& fragment) {
 
   if (run.pending) {  // What it made before stands.
     disturb(fragment);
-    waiting_[&fragment] = make_problem(fragment, {}, {run.subject()}).suspects;
+    waiting_[&fragment] = make_problem(fragment, {}, {run.subject()}, kAuthor).suspects;
   } else if (run.problem) {
     retract(fragment);
     fragment.failed = true;
@@ -159,6 +187,7 @@ void Graph::refresh(Fragment& fragment) {
     set_effects(fragment, std::move(run.effects));
   }
   set_reads(fragment, std::move(run.reads));
+  check_size(fragment);
 }
 
 std::unique_ptr<Run> Graph::rehearse(Fragment& fragment) {
@@ -184,12 +213,13 @@ void Graph::execute(Run& run) {
     }
     check_output(run);
   } catch (const jinja::Failure& failure) {
-    Error error = run.machine.describe(failure);
-    if (run.machine.place() == nullptr)
-      error.where = fragment.parent->deferred.loop->expressions[1].place.position();
+    const jinja::DeferredLoop* loop = run.machine.place() == nullptr ? &fragment.parent->deferred : nullptr;
+    Error error = loop == nullptr ? run.machine.describe(failure)
+                                  : jinja::Machine::error_at(loop->loop->expressions[1].place, *loop->call,
+                                                             failure.message);
     std::vector<Origin> suspects = {failure.culprit};
     suspects.insert(suspects.end(), run.machine.subjects().rbegin(), run.machine.subjects().rend());
-    run.problem = make_problem(fragment, std::move(error), std::move(suspects));
+    run.problem = make_problem(fragment, std::move(error), std::move(suspects), run.subject());
   } catch (const Pending&) {
     run.pending = true;
   }
@@ -201,20 +231,22 @@ void Graph::check_output(Run& run) {
   for (const jinja::DeferredLoop& loop : loops) {
     // Each iteration is checked by itself, and so can't see how its line began.
     if (changes_rules(run.fragment.root.syntax, std::string_view(text.string()).substr(0, loop.offset)))
-      throw jinja::RunWhole{loop.loop->site};
+      throw jinja::RunWhole{loop.loop->site,
+                            "it starts within a map's line, or inside quotes or parentheses"};
   }
   for (std::size_t i = 0; i <= loops.size() && !text.spans().empty(); ++i) {
     const auto violation = check_escaping(run.fragment.root.syntax, text.string(), text.spans(),
                                           i == 0 ? 0 : loops[i - 1].offset,
                                           i == loops.size() ? text.string().size() : loops[i].offset);
     if (!violation) continue;
-    const jinja::Place& place =
-        run.machine.writer_of(violation->offset, true).statement->expressions[0].place;
-    Error error{
-        fmt::format("can't print '{}' into {}: {}", place.text(), run.fragment.root.name, violation->message),
-        place.position()};
-    run.problem = make_problem(run.fragment, std::move(error),
-                               {violation->origin, run.machine.subject_at(violation->offset)});
+    const jinja::Machine::Mark mark = run.machine.writer_of(violation->offset, true);
+    const jinja::Place& place = mark.statement->expressions[0].place;
+    Error error = jinja::Machine::error_at(place, *mark.call,
+                                           fmt::format("can't print '{}' into {}: {}", place.text(),
+                                                       run.fragment.root.name, violation->message));
+    const Origin inner = run.machine.subject_at(violation->offset);
+    run.problem = make_problem(run.fragment, std::move(error), {violation->origin, inner},
+                               inner == kAuthor ? run.subject() : inner);
     return;
   }
 }
@@ -260,7 +292,8 @@ void Graph::set_loops(Fragment& fragment, std::vector<jinja::DeferredLoop>& foun
     if (!loop || loop->deferred.loop != found[i].loop || loop->collection() != collection) {
       if (loop) retract(*loop);
       loop = std::make_unique<Loop>(fragment, i, std::move(found[i]));
-    } else if (!jinja::same_variables(found[i].loop->free, loop->deferred.scope, found[i].scope)) {
+    } else if (loop->deferred.call != found[i].call ||
+               !jinja::same_variables(found[i].loop->free, loop->deferred.scope, found[i].scope)) {
       tracker_.changed(loop.get());
       loop->deferred = std::move(found[i]);
       for (auto& [position, child] : loop->children) child.invalidate();
@@ -308,11 +341,10 @@ std::optional<Problem> Graph::first_problem() {
   }
   const auto [newer, older] = ledger_.clash();
   if (newer == nullptr) return std::nullopt;
-  Problem problem =
-      make_problem(*newer->maker,
-                   {fmt::format("{} is made twice, with different content", newer->path.as_string()),
-                    newer->place->position()},
-                   {newer->object});
+  Problem problem = make_problem(
+      *newer->maker,
+      newer->place->error(fmt::format("{} is made twice, with different content", newer->path.as_string())),
+      {newer->object}, newer->object);
   problem.fragments.push_back(older->maker);
   return problem;
 }
@@ -323,6 +355,15 @@ Origin Graph::subject_of(const Value& item) const {
   return is_object ? item.origin() : kAuthor;
 }
 
+void Graph::note_whole_run(const jinja::Place& place, jinja::Site site, const char* because,
+                           const jinja::Sequence& sequence) const {
+  if (!profiler_) return;
+  const std::size_t items = static_cast<const TrackedSequence&>(sequence).collection()->visible_count();
+  // An empty loop runs its `else` in place, which costs nothing.
+  if (items > 0)
+    profiler_->note_whole_run(place, because == nullptr ? whole_sites_.at(site) : because, items);
+}
+
 void Graph::run_filter(jinja::Site site, const std::function<void(jinja::Machine&)>& work) {
   const Tracker::Recording no_reads(tracker_, nullptr);
   jinja::Machine machine(program_, *this);
@@ -330,7 +371,7 @@ void Graph::run_filter(jinja::Site site, const std::function<void(jinja::Machine
   try {
     work(machine);
   } catch (const UntrackedRead&) {
-    whole_sites_.insert(site);
+    whole_sites_.emplace(site, "the filter reads a tracked sequence for each item");
     outdated_ = true;
     jinja::raise("the filter reads a tracked sequence");
   }

@@ -59,6 +59,8 @@ class Graph final : public jinja::Host, public FilterRunner {
 
   [[nodiscard]] bool runs_whole(jinja::Site site) const override { return whole_sites_.contains(site); }
   [[nodiscard]] Origin subject_of(const Value& item) const override;
+  void note_whole_run(const jinja::Place& place, jinja::Site site, const char* because,
+                      const jinja::Sequence& sequence) const override;
   void run_filter(jinja::Site site, const std::function<void(jinja::Machine&)>& work) override;
 
  private:
@@ -67,6 +69,8 @@ class Graph final : public jinja::Host, public FilterRunner {
   void refresh(Fragment& fragment);
   void execute(Run& run);
   void check_output(Run& run);
+  [[nodiscard]] Problem make_problem(const Fragment& fragment, Error error, std::vector<Origin> suspects,
+                                     Origin subject) const;
   void set_reads(Fragment& fragment, Tracker::Reads reads);
   void set_text(Fragment& fragment, Run& run);
   void set_loops(Fragment& fragment, std::vector<jinja::DeferredLoop>& found);
@@ -81,9 +85,10 @@ class Graph final : public jinja::Host, public FilterRunner {
   Ledger& ledger_;
   std::deque<Root> roots_;
   std::map<const Fragment*, std::vector<Origin>> waiting_;
-  std::set<jinja::Site> whole_sites_;
+  /// Each with its reason.
+  std::map<jinja::Site, const char*> whole_sites_;
   Run* current_ = nullptr;
-  std::optional<Profiler> profiler_;
+  mutable std::optional<Profiler> profiler_;
   /// Nothing has run since the graph was last emptied.
   bool fresh_ = true;
   /// Some fragment relies on a filter that has since been found to need its whole input.

@@ -23,7 +23,7 @@ void Profiler::note_whole_run(const jinja::Place& place, std::string_view reason
 Profile Profiler::result() const {
   Profile profile;
   for (const auto& [root, spent] : templates_)
-    profile.templates.push_back({(root->table ? "tables." : "") + root->name, spent.time, spent.runs});
+    profile.templates.push_back({root->title(), spent.time, spent.runs});
   for (const auto& [place, run] : whole_runs_) profile.whole_runs.push_back(run);
   std::ranges::sort(profile.templates, std::greater(), &Profile::Template::time);
   std::ranges::sort(profile.whole_runs, {}, [](const Profile::WholeRun& run) {

@@ -18,7 +18,7 @@ class Reads {
   /// Visits what runs once per iteration or call.
   FreeVariables of(const Statement& owner) {
     visit_inside(owner);
-    return {{found_.begin(), found_.end()}, all_};
+    return {{found_.begin(), found_.end()}, all_ || found_.contains(Vocabulary::kSelf)};
   }
 
  private:
@@ -32,7 +32,7 @@ class Reads {
       for (const Expression& fallback : owner.expressions) visit(fallback);
       bound_.insert(bound_.end(), owner.parameters.begin(), owner.parameters.end());
     }
-    visit(owner.bodies[0]);
+    if (!owner.bodies.empty()) visit(owner.bodies[0]);
     bound_.resize(outer);
   }
 
@@ -42,10 +42,12 @@ class Reads {
     for (const Expression& part : target.operands) bind(part);
   }
 
+  void read(Symbol symbol) {
+    if (std::ranges::count(bound_, symbol) == 0) found_.insert(symbol);
+  }
+
   void visit(const Expression& expression) {
-    if (expression.kind == Expression::Kind::variable && std::ranges::count(bound_, expression.symbol) == 0) {
-      found_.insert(expression.symbol);
-    }
+    if (expression.kind == Expression::Kind::variable) read(expression.symbol);
     for (const Expression& operand : expression.operands) visit(operand);
   }
 
@@ -68,6 +70,11 @@ class Reads {
         for (const Body& body : statement.bodies) visit(body);
         visit(statement.expressions[1]);
         return bind(statement.expressions[0]);
+      case Kind::block:
+        all_ = true;
+        if (statement.with_context) read(Vocabulary::kLoop);
+        return;
+      case Kind::extends:
       case Kind::include:
       case Kind::include_glob:
       case Kind::import:
@@ -107,18 +114,27 @@ bool breaks(const Body& body) {
   });
 }
 
+const char* whole_because(const Statement& loop) {
+  if (loop.recursive) return "it is recursive";
+  if (loop.counts) return "it reads `loop`";
+  if (breaks(loop.bodies[0])) return "it has a `break`";
+  if (loop.expressions.size() > 2 && loop.bodies.size() > 1) return "it has both `if` and `else`";
+  return loop.after_extends ? "it comes after `extends`, outside any block" : nullptr;
+}
+
 }  // namespace
 
 void analyse(Statement& statement) {
   if (statement.kind != Kind::loop && statement.kind != Kind::macro) return;
   statement.free = Reads(true).of(statement);
+  statement.takes_extras =
+      statement.free.names(Vocabulary::kVarargs) || statement.free.names(Vocabulary::kKwargs);
   if (statement.kind == Kind::macro) return;
 
   const FreeVariables written = Reads(false).of(statement);
-  const bool filtered_else = statement.expressions.size() > 2 && statement.bodies.size() > 1;
-  statement.counts = std::ranges::count(written.symbols, Vocabulary::kLoop) > 0;
-  statement.whole = statement.counts || filtered_else || breaks(statement.bodies[0]);
-  statement.sees_rejected = std::ranges::count(written.symbols, Vocabulary::kRejected) > 0;
+  statement.counts = written.names(Vocabulary::kLoop);
+  statement.sees_rejected = written.names(Vocabulary::kRejected);
+  statement.whole_because = whole_because(statement);
 }
 
 }  // namespace tactile::jinja

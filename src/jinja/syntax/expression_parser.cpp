@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/spelling.hpp"
+
 namespace tactile::jinja {
 namespace {
 
@@ -12,6 +14,11 @@ Expression constant(Place place, Value value) { return {.place = place, .value =
 }
 
 }  // namespace
+
+void unknown(std::string_view what, Place name, std::span<const std::string_view> known) {
+  throw SyntaxError{
+      name, fmt::format("there is no {} '{}'{}", what, name.text(), did_you_mean(name.text(), known))};
+}
 
 ExpressionParser::Level::Level(ExpressionParser& parser) : depth_(parser.depth_) {
   if (depth_ == kMaxNesting) too_deep(parser.peek().place);
@@ -190,7 +197,7 @@ Expression ExpressionParser::signed_term() {
   if (!sees("-") && !sees("+")) return postfix(primary());
   const Operator op = take().place.text() == "-" ? Operator::subtract : Operator::add;
   const Level level(*this);
-  Expression term = node(Kind::binary, start, constant(start, 0), signed_term());
+  Expression term = node(Kind::sign, start, signed_term());
   term.operators = {op};
   return term;
 }
@@ -199,7 +206,7 @@ Expression ExpressionParser::filters(Expression input) {
   do {
     const Place name = expect(Token::Kind::name, "the name of a filter").place;
     const Filter* filter = vocabulary_.filter(name.text());
-    if (filter == nullptr) throw SyntaxError{name, fmt::format("there is no filter '{}'", name.text())};
+    if (filter == nullptr) unknown("filter", name, names_in(vocabulary_.filters()));
     const Place start = input.place;
     input = node(Kind::filter, start, std::move(input));
     input.filter = filter;
@@ -215,7 +222,7 @@ Expression ExpressionParser::test(Expression input) {
   const Place start = input.place;
   Expression applied = node(Kind::test, start, std::move(input));
   applied.filter = vocabulary_.test(name.text());
-  if (applied.filter == nullptr) throw SyntaxError{name, fmt::format("there is no test '{}'", name.text())};
+  if (applied.filter == nullptr) unknown("test", name, names_in(vocabulary_.tests()));
   const bool word_follows =
       peek().kind == Token::Kind::name && !sees("else") && !sees("or") && !sees("and") && !sees("if");
   if (accept("(")) {
@@ -263,8 +270,11 @@ Expression ExpressionParser::subscript(Expression object) {
 void ExpressionParser::arguments(Expression& call) {
   while (!sees(")")) {
     if (peek().kind == Token::Kind::name && sees("=", 1)) {
+      if (std::ranges::count(call.keywords, peek().place.text()) > 0) refuse("another name");
       call.keywords.emplace_back(take().place.text());
       take();
+    } else if (sees("*") || sees("**")) {
+      call.keywords.emplace_back(take().place.text());
     } else if (!call.keywords.empty()) {
       refuse("a named argument after a named argument");
     }

@@ -8,6 +8,8 @@
 
 namespace tactile::jinja {
 
+[[noreturn]] void unknown(std::string_view what, Place name, std::span<const std::string_view> known);
+
 /// Reads tokens, and the expressions that they form. Throws SyntaxError.
 class ExpressionParser {
  public:

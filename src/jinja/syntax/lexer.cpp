@@ -3,12 +3,14 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/locale/utf.hpp>
 #include <charconv>
-
-#include "core/json.hpp"
 
 namespace tactile::jinja {
 namespace {
+
+namespace utf = boost::locale::utf;
 
 constexpr std::string_view kSpace = " \t\n\r\f\v";
 constexpr std::size_t kNone = std::string_view::npos;
@@ -181,16 +183,24 @@ class Lexer {
 
   std::string read_escape() {
     const char c = peek(at_);
-    if (const std::size_t known = std::string_view("ntrfvab0\\'\"").find(c); known != kNone) {
+    if (const std::size_t known = std::string_view("ntrfvab\\'\"\n").find(c); known != kNone) {
       ++at_;
-      return {"\n\t\r\f\v\a\b\0\\'\""[known]};
+      return c == '\n' ? "" : std::string{"\n\t\r\f\v\a\b\\'\""[known]};
     }
-    if (c != 'x' && c != 'u') return "\\";  // As in Python, an unknown escape keeps its backslash.
-    const std::string_view digits = source_.substr(at_ + 1, c == 'x' ? 2 : 4);
-    const auto character = parse_json(fmt::format(R"("\u{:0>4}")", digits));
-    if (!character) refuse(at_ - 1, "this escape is not a character");
-    at_ += 1 + digits.size();
-    return std::string(character->as_string());
+    static const RE2 kCode(R"(([0-7]{1,3})|x([[:xdigit:]]{2})|u([[:xdigit:]]{4})|U([[:xdigit:]]{8}))");
+    re2::StringPiece after = rest();
+    std::array<std::string, 4> forms;
+    if (!RE2::Consume(&after, kCode, &forms[0], &forms[1], &forms[2], &forms[3])) {
+      if (c == 'x' || c == 'u' || c == 'U') refuse(at_ - 1, "this escape is not a character");
+      return "\\";  // As in Python, an unknown escape keeps its backslash.
+    }
+    const auto code =
+        std::stoul(forms[0] + forms[1] + forms[2] + forms[3], nullptr, forms[0].empty() ? 16 : 8);
+    if (!utf::is_valid_codepoint(code)) refuse(at_ - 1, "this escape is not a character");
+    at_ = after.data() - source_.data();
+    std::string character;
+    utf::utf_traits<char>::encode(code, std::back_inserter(character));
+    return character;
   }
 
   const Template& template_;

@@ -1,11 +1,17 @@
 #include "jinja/syntax/parser.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "jinja/syntax/expression_parser.hpp"
 
 namespace tactile::jinja {
 namespace {
+
+constexpr std::string_view kTags[] = {"if",           "for",    "set",   "with",  "macro",    "call",
+                                      "filter",       "do",     "print", "block", "extends",  "include",
+                                      "include_glob", "import", "from",  "break", "continue", "raw",
+                                      "else",         "elif",   "endif", "endfor"};
 
 class Parser {
  public:
@@ -28,9 +34,10 @@ class Parser {
             opener, fmt::format("this '{}' is never closed with '{}'", opener.text(), *std::rbegin(closers))};
       }
       if (token.kind == Token::Kind::text) {
-        statements.push_back({.place = token.place});
+        statements.push_back({.place = token.place, .after_extends = after_extends_});
       } else if (token.kind == Token::Kind::print_begin) {
-        statements.push_back({.kind = Kind::print, .place = in_.peek().place});
+        statements.push_back(
+            {.kind = Kind::print, .place = in_.peek().place, .after_extends = after_extends_});
         statements.back().expressions.push_back(in_.tuple());
         in_.expect(Token::Kind::print_end, "'}}'");
       } else if (std::ranges::any_of(closers, [&](std::string_view closer) { return in_.sees(closer); })) {
@@ -43,10 +50,15 @@ class Parser {
   }
 
   void end_tag() { in_.expect(Token::Kind::block_end, "'%}'"); }
+  /// Of a tag that has a body.
+  void end_opener() {
+    in_.accept(":");
+    end_tag();
+  }
 
   /// Ends the open tag, and adds the body up to and including the word `closer`.
   void add_block(Statement& owner, std::string_view closer) {
-    end_tag();
+    end_opener();
     owner.bodies.push_back(body(owner.place, {closer}));
     in_.take();
   }
@@ -54,8 +66,18 @@ class Parser {
   Statement statement() {
     Statement made{.place = in_.expect(Token::Kind::name, "the name of a tag").place};
     const std::string_view tag = made.place.text();
+    const bool was_top = std::exchange(at_top_, at_top_ && (tag == "if" || tag == "extends"));
+    made.after_extends =
+        after_extends_ && (tag == "filter" || tag == "print" || tag == "block" || tag == "for");
     if (tag == "if") {
       branch(made);
+    } else if (tag == "block") {
+      block(made);
+    } else if (tag == "extends") {
+      if (!at_top_) throw SyntaxError{made.place, "'extends' can be inside no tag but 'if'"};
+      made.kind = Kind::extends;
+      made.expressions.push_back(in_.expression());
+      made.with_context = after_extends_ = true;
     } else if (tag == "for") {
       loop(made);
     } else if (tag == "set") {
@@ -70,8 +92,8 @@ class Parser {
       made.kind = Kind::print;
       made.expressions.push_back(in_.filters(captured(made)));
       add_detached_block(made, "endfilter");
-    } else if (tag == "do") {
-      made.kind = Kind::discard;
+    } else if (tag == "do" || tag == "print") {
+      made.kind = tag == "do" ? Kind::discard : Kind::print;
       made.expressions.push_back(in_.tuple());
     } else if (tag == "include" || tag == "include_glob") {
       include(made);
@@ -83,8 +105,9 @@ class Parser {
     } else if (tag.starts_with("end") || tag == "else" || tag == "elif") {
       throw SyntaxError{made.place, fmt::format("'{}' doesn't match the open tag", tag)};
     } else {
-      throw SyntaxError{made.place, fmt::format("there is no tag '{}'", tag)};
+      unknown("tag", made.place, kTags);
     }
+    at_top_ = was_top;
     return made;
   }
 
@@ -92,18 +115,40 @@ class Parser {
     return {.kind = Expression::Kind::captured, .place = block.place};
   }
 
-  /// A block from which `break` and `continue` can't reach the loop around it.
+  /// A block from which `break` and `continue` can't reach the loop around it, and which no `extends`
+  /// silences.
   void add_detached_block(Statement& owner, std::string_view closer) {
-    const bool outer = std::exchange(in_loop_, false);
+    const bool in_loop = std::exchange(in_loop_, false);
+    const bool after_extends = std::exchange(after_extends_, false);
     add_block(owner, closer);
-    in_loop_ = outer;
+    in_loop_ = in_loop;
+    after_extends_ = after_extends;
+  }
+
+  void block(Statement& made) {
+    made.kind = Kind::block;
+    Statement text{.kind = Kind::macro, .place = in_.expect(Token::Kind::name, "the block's name").place};
+    if (!blocks_.insert(text.place.text()).second)
+      throw SyntaxError{text.place, fmt::format("there is a block '{}' already", text.place.text())};
+    made.with_context = in_.accept("scoped");
+    const bool required = in_.accept("required");
+    add_detached_block(text, "endblock");
+    in_.accept(text.place.text());
+    const auto is_blank = [](const Statement& part) {
+      return part.kind == Kind::text &&
+             part.place.text().find_first_not_of(" \t\n") == std::string_view::npos;
+    };
+    if (required && !std::ranges::all_of(text.bodies[0], is_blank))
+      throw SyntaxError{text.place, "a required block may hold only comments and white space"};
+    if (required) text.bodies.clear();
+    made.bodies.emplace_back().push_back(std::move(text));
   }
 
   void branch(Statement& made) {
     made.kind = Kind::branch;
     do {
       made.expressions.push_back(in_.tuple());
-      end_tag();
+      end_opener();
       made.bodies.push_back(body(made.place, {"elif", "else", "endif"}));
     } while (in_.accept("elif"));
     if (in_.take().place.text() == "else") add_block(made, "endif");
@@ -113,12 +158,14 @@ class Parser {
   Expression target() {
     const ExpressionParser::Level level(in_);
     Expression all{.kind = Expression::Kind::list, .place = in_.peek().place};
+    bool has_comma = false;
     do {
       const bool nested = in_.accept("(");
       all.operands.push_back(nested ? target() : in_.variable());
       if (nested) in_.expect(")");
-    } while (in_.accept(","));
-    return all.operands.size() == 1 ? std::move(all.operands[0]) : std::move(all);
+      has_comma |= in_.sees(",");
+    } while (in_.accept(",") && !in_.sees(")") && !in_.sees("in") && !in_.sees("="));
+    return !has_comma ? std::move(all.operands[0]) : std::move(all);
   }
 
   void loop(Statement& made) {
@@ -128,7 +175,8 @@ class Parser {
     in_.expect("in");
     made.expressions.push_back(in_.tuple(false));
     if (in_.accept("if")) made.expressions.push_back(in_.expression());
-    end_tag();
+    made.recursive = in_.accept("recursive");
+    end_opener();
     const bool outer = std::exchange(in_loop_, true);
     made.bodies.push_back(body(made.place, {"else", "endfor"}));
     in_loop_ = outer;
@@ -156,8 +204,8 @@ class Parser {
 
   void with(Statement& made) {
     made.kind = Kind::with;
-    while (in_.peek().kind == Token::Kind::name) {
-      made.expressions.push_back(in_.variable());
+    while (in_.peek().kind == Token::Kind::name || in_.sees("(")) {
+      made.expressions.push_back(target());
       in_.expect("=");
       made.expressions.push_back(in_.expression());
       if (!in_.accept(",")) break;
@@ -182,10 +230,12 @@ class Parser {
 
   void macro(Statement& made) {
     made.kind = Kind::macro;
-    made.symbol = in_.variable().symbol;
+    const Expression name = in_.variable();
+    made.symbol = name.symbol;
     in_.expect("(");
     parameters(made);
     add_detached_block(made, "endmacro");
+    made.place = name.place;
   }
 
   void call_block(Statement& made) {
@@ -235,6 +285,10 @@ class Parser {
   ExpressionParser in_;
   Vocabulary& vocabulary_;
   bool in_loop_ = false;
+  /// Inside no tag but `if`.
+  bool at_top_ = true;
+  bool after_extends_ = false;
+  std::set<std::string_view> blocks_;
 };
 
 }  // namespace

@@ -14,4 +14,30 @@ Position Place::position() const {
 
 std::string_view Place::text() const { return std::string_view(in->source).substr(begin, end - begin); }
 
+Error Place::error(std::string message) const {
+  static constexpr std::size_t kMostBefore = 80;
+  static constexpr std::size_t kMostAfter = 60;
+  if (in == nullptr) return {std::move(message)};
+  const std::string_view source = in->source;
+  const auto continues = [](char byte) { return (byte & 0xC0) == 0x80; };
+  const auto width = [&](std::size_t from, std::size_t to) {
+    return to - from - std::ranges::count_if(source.substr(from, to - from), continues);
+  };
+  std::size_t first =
+      std::max(source.substr(0, begin).rfind('\n') + 1, begin - std::min<std::size_t>(begin, kMostBefore));
+  std::size_t last = std::min({source.find('\n', begin), source.size(), begin + kMostAfter});
+  while (first < begin && continues(source[first])) ++first;
+  while (last < source.size() && continues(source[last])) ++last;
+
+  std::string line(source.substr(first, last - first));
+  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
+  const Position where = position();
+  const std::string number = std::to_string(where.line);
+  const std::size_t carets =
+      std::max<std::size_t>(1, width(begin, std::clamp<std::size_t>(end, begin, last)));
+  return {std::move(message), where,
+          fmt::format("  {} | {}\n  {} | {}{}\n", number, line, std::string(number.size(), ' '),
+                      std::string(width(first, begin), ' '), std::string(carets, '^'))};
+}
+
 }  // namespace tactile::jinja

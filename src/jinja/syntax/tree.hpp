@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +28,8 @@ struct Place {
 
   [[nodiscard]] Position position() const;
   [[nodiscard]] std::string_view text() const;
+  /// An error here, with the source line and a caret as its detail.
+  [[nodiscard]] Error error(std::string message) const;
 };
 
 /// Thrown while compiling, and caught by the Program.
@@ -46,6 +50,7 @@ struct Expression {
     filter,    // operands: input, arguments...
     test,      // operands: input, arguments...
     negation,  // operands: one
+    sign,      // operands: one; operators: add or subtract
     conjunction,
     disjunction,
     binary,      // operands: two; operators: one
@@ -63,16 +68,19 @@ struct Expression {
   const Filter* filter = nullptr;
   std::vector<Expression> operands;
   std::vector<Operator> operators;
-  /// The names of the last arguments.
+  /// The names of the last arguments. "*" and "**" spread a list and a mapping.
   std::vector<std::string> keywords;
   std::size_t height = 0;
 };
 
 /// The outer variables that a loop's or a macro's body may read.
 struct FreeVariables {
+  /// In order.
   std::vector<Symbol> symbols;
-  /// It includes a template chosen at run time, which may read any.
+  /// It runs a template or a block that is chosen at run time, which may read any.
   bool all = false;
+
+  [[nodiscard]] bool names(Symbol symbol) const { return std::ranges::binary_search(symbols, symbol); }
 };
 
 struct Statement;
@@ -89,7 +97,9 @@ struct Statement {
     with,          // expressions: target, value, target, value...; bodies: one
     macro,         // symbol, parameters; expressions: defaults of the last ones; bodies: one
     call_block,    // expressions: the call; bodies: one, holding the macro `caller`
-    include,       // expressions: name; templates, if the name is constant
+    block,         // bodies: one, holding its text as a macro
+    extends,       // expressions: name; templates, if the name is constant
+    include,       // the same, or with a list of names
     include_glob,  // expressions: pattern; templates
     import,        // expressions: name; symbol
     import_from,   // expressions: name, then pairs of exported name and local name
@@ -105,16 +115,22 @@ struct Statement {
   std::vector<Symbol> parameters;
   std::vector<std::string_view> parameter_names;
   bool ignore_missing = false;
+  /// Of a block: it is `scoped`.
   bool with_context = false;
+  bool recursive = false;
+  /// It prints, and comes after an `extends`, which silences it.
+  bool after_extends = false;
 
   // Filled in by linking.
   std::vector<const Template*> templates;
   FreeVariables free;
   Site site = 0;
+  /// The macro reads `varargs` or `kwargs`.
+  bool takes_extras = false;
   /// The loop reads `loop`.
   bool counts = false;
-  /// An iteration depends on the others, through `loop`, `break` or a filtered `else`.
-  bool whole = false;
+  /// Why an iteration depends on the others. Null if it doesn't.
+  const char* whole_because = nullptr;
   /// The loop calls `rejected`, and so visits the objects that were set aside too.
   bool sees_rejected = false;
 };
@@ -123,6 +139,9 @@ struct Template {
   std::string source;
   Position where;
   Body body;
+  /// Each as a macro. That of a `required` block has no body.
+  std::map<std::string_view, const Statement*> blocks;
+  bool extends = false;
   /// It defines macros and nothing else, so one import serves all.
   bool only_macros = false;
 };

@@ -14,6 +14,10 @@ class Vocabulary {
   static constexpr Symbol kLoop = 0;
   static constexpr Symbol kCaller = 1;
   static constexpr Symbol kRejected = 2;
+  static constexpr Symbol kSelf = 3;
+  static constexpr Symbol kSuper = 4;
+  static constexpr Symbol kVarargs = 5;
+  static constexpr Symbol kKwargs = 6;
 
   /// Knows the built-in filters and tests, and `extra_filters`, which must outlive it.
   explicit Vocabulary(std::span<const Filter> extra_filters);
@@ -25,6 +29,8 @@ class Vocabulary {
   /// Null if there is none of that name.
   [[nodiscard]] const Filter* filter(std::string_view name) const;
   [[nodiscard]] const Filter* test(std::string_view name) const;
+  [[nodiscard]] const std::map<std::string_view, const Filter*>& filters() const { return filters_; }
+  [[nodiscard]] const std::map<std::string_view, const Filter*>& tests() const { return tests_; }
 
  private:
   std::map<std::string, Symbol, std::less<>> symbols_;

@@ -14,6 +14,7 @@ Document::Document() { pieces_.try_emplace(std::string(kEnd)); }
 void Document::set(Handle piece, std::string_view text) {
   Piece& target = piece->second;
   if (target.text == text) return;
+  size_ += text.size() - target.text.size();
   if (!target.edit) {
     target.edit = edits_.size();
     edits_.emplace_back(piece, std::move(target.text));

@@ -38,6 +38,8 @@ class Document {
   /// The piece under `key`, which must sort before "\xff". Follow with `set`.
   Handle piece(std::string key) { return pieces_.try_emplace(std::move(key)).first; }
   void set(Handle piece, std::string_view text);
+  /// In bytes.
+  [[nodiscard]] std::size_t size() const { return size_; }
   /// The chunks that differ from the last flush.
   [[nodiscard]] FileEdit flush();
   /// The parts of a line, last first, without its newline. None if there is no such line.
@@ -47,6 +49,7 @@ class Document {
   [[nodiscard]] std::optional<std::string> chunk_at(Pieces::const_iterator piece, bool as_flushed) const;
 
   Pieces pieces_;
+  std::size_t size_ = 0;
   /// Each piece that was set, with its text as flushed.
   std::vector<std::pair<Handle, std::string>> edits_;
 };

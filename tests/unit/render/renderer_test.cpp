@@ -24,7 +24,7 @@ TEST(Reads, FollowTheIndexInNameOrder) {
 
 TEST(Reads, ATypoIsAnErrorRatherThanAnEmptyList) {
   EXPECT_EQ(Fixture(Fixture::configure("{% for t in resources.thing.list() %}{% endfor %}")).render(),
-            "error: main:1:13: there is no watched resource 'thing'");
+            "error: main:1:13: there is no watched resource 'thing'; did you mean 'things'?");
 }
 
 TEST(Reads, AnInvisibleChangeRunsNothing) {

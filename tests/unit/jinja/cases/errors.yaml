@@ -1,7 +1,7 @@
 - {template: "a\n {{ data.x.y }}", error: "main:2:5: 'data.x.y' is undefined"}
 - {template: "{{ 'a' ~ b }}", error: "main:1:10: 'b' is undefined"}
 - {template: "{{ 1 | nope }}", error: "main:1:8: there is no filter 'nope'"}
-- {template: "{{ 1 is nope }}", error: "main:1:9: there is no test 'nope'"}
+- {template: "{{ 1 is nope }}", error: "main:1:9: there is no test 'nope'; did you mean 'none'?"}
 - {template: "{% nope %}", error: "main:1:4: there is no tag 'nope'"}
 - {template: "\n{% for x in y %}", error: "main:2:4: this 'for' is never closed with 'endfor'"}
 - {template: "{% if 1 %}{% endfor %}", error: "main:1:14: 'endfor' doesn't match the open tag"}
@@ -26,3 +26,21 @@
 - {template: "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", error: "main:1:19: macros and includes nest more than 50 deep"}
 - {template: "{% include 'a' %}", snippets: {a: "{% include 'a' %}"}, error: "a:1:4: macros and includes nest more than 50 deep"}
 - {template: "{{ range(10 ** 12) }}", error: "main:1:4: range: the list grows past 5000000 items"}
+- {template: "{{ 1 | lowr }}", error: "main:1:8: there is no filter 'lowr'; did you mean 'lower'?"}
+- {template: "{{ 1 is defind }}", error: "main:1:9: there is no test 'defind'; did you mean 'defined'?"}
+- {template: "{% inclde 'a' %}", error: "main:1:4: there is no tag 'inclde'; did you mean 'include'?"}
+- {template: "{% include 'bse' %}", snippets: {base: ""}, error: "main:1:12: there is no snippet 'bse'; did you mean 'base'?"}
+- {template: "{% set host = 1 %}{{ hots }}", error: "main:1:22: 'hots' is undefined; did you mean 'host'?"}
+- {template: "{{ data.sepc.port }}", data: {spec: {}}, error: "main:1:4: 'data.sepc.port' is undefined; did you mean 'spec'?"}
+- {template: "{{ rnge(2) }}", error: "main:1:4: rnge: there is no such macro or function; did you mean 'range'?"}
+- template: "{% from 'a' import rout %}"
+  snippets: {a: "{% macro route() %}{% endmacro %}"}
+  error: "main:1:20: the snippet defines no 'rout'; did you mean 'route'?"
+- {template: "{% extends 'a' %}", snippets: {a: "{% extends 'a' %}"}, error: "a:1:4: templates extend each other in a circle"}
+- {template: "{% extends 'a' %}{% extends 'a' %}", snippets: {a: ""}, error: "main:1:21: the template extends another already"}
+- {template: "{% for x in [] %}{% extends 'a' %}{% endfor %}", error: "main:1:21: 'extends' can be inside no tag but 'if'"}
+- {template: "{% block a required %}{% endblock %}", error: "main:1:4: no template fills the required block 'a'"}
+- {template: "{% block a %}{% endblock %}{% block a %}{% endblock %}", error: "main:1:37: there is a block 'a' already"}
+- {template: "{% for x in [1] %}{{ loop([]) }}{% endfor %}", error: "main:1:22: loop: only a `recursive` loop can be called"}
+- {template: "{% for x in [1] recursive %}{{ loop([1]) }}{% endfor %}", error: "main:1:32: macros and includes nest more than 50 deep"}
+- {template: "{{ dict(**outside) }}", outside: {a: 1}, error: "main:1:11: the keys for `**` must be strings, and no outside text"}
