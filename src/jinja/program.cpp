@@ -60,6 +60,8 @@ const Template& Program::add(std::string_view source, Position where, const std:
 Errors Program::link() {
   for (Template& each : templates_)
     for_each_statement(each.body, [&](Statement& statement) { resolve(statement); });
+  for (Template& each : templates_)
+    for_each_statement(each.body, [&](Statement& statement) { link_block(statement); });
   for (Template& each : templates_) {
     for_each_statement(each.body, analyse);
     each.only_macros = only_macros(each);
@@ -88,6 +90,14 @@ void Program::resolve(Statement& statement) {
   } else if (!statement.ignore_missing) {
     errors_.push_back(choice.place.error(no_such_snippet(name)));
   }
+}
+
+void Program::link_block(Statement& block) const {
+  if (block.kind != Kind::block || !block.with_context) return;
+  block.counts = std::ranges::any_of(templates_, [&](const Template& each) {
+    const auto text = each.blocks.find(block.bodies[0][0].place.text());
+    return text != each.blocks.end() && may_read_loop(*text->second);
+  });
 }
 
 void Program::define(std::string_view name, Value value) {

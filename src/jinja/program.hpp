@@ -43,6 +43,7 @@ class Program {
 
  private:
   void resolve(Statement& statement);
+  void link_block(Statement& block) const;
 
   Vocabulary vocabulary_;
   std::deque<Template> templates_;

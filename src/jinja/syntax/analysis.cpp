@@ -72,7 +72,7 @@ class Reads {
         return bind(statement.expressions[0]);
       case Kind::block:
         all_ = true;
-        if (statement.with_context) read(Vocabulary::kLoop);
+        if (statement.counts) read(Vocabulary::kLoop);
         return;
       case Kind::extends:
       case Kind::include:
@@ -123,6 +123,11 @@ const char* whole_because(const Statement& loop) {
 }
 
 }  // namespace
+
+bool may_read_loop(const Statement& macro) {
+  const FreeVariables free = Reads(true).of(macro);
+  return free.all || free.names(Vocabulary::kLoop);
+}
 
 void analyse(Statement& statement) {
   if (statement.kind != Kind::loop && statement.kind != Kind::macro) return;

@@ -8,4 +8,6 @@ namespace tactile::jinja {
 /// independent. The includes of every template must be resolved first.
 void analyse(Statement& statement);
 
+bool may_read_loop(const Statement& macro);
+
 }  // namespace tactile::jinja

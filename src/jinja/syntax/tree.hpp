@@ -127,7 +127,7 @@ struct Statement {
   Site site = 0;
   /// The macro reads `varargs` or `kwargs`.
   bool takes_extras = false;
-  /// The loop reads `loop`.
+  /// The loop reads `loop`, or the scoped block may.
   bool counts = false;
   /// Why an iteration depends on the others. Null if it doesn't.
   const char* whole_because = nullptr;
