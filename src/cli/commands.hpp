@@ -67,14 +67,52 @@ struct ManifestsOptions {
 
 int manifests(const ManifestsOptions& options);
 
-struct RenderOptions {
+/// What is rendered.
+struct Inputs {
   std::string config;
-  std::string output_dir;
-  std::string haproxy;
   /// Files, folders, or "-" for standard input.
   std::vector<std::string> manifests;
+  /// The manifests are laid over the live cluster's objects.
+  bool cluster = false;
+  /// Each is URL=FILE.
+  std::vector<std::string> urls;
+  bool profile = false;
+};
+
+/// What both sides of a diff have in common.
+struct Surroundings {
+  std::string haproxy;
+  std::string kubeconfig;
+  /// The controller's.
+  std::string ns;
+  bool fetch = false;
+};
+
+struct RenderOptions {
+  Inputs inputs;
+  Surroundings surroundings;
+  std::string output_dir;
 };
 
 int render(const RenderOptions& options);
+
+struct DiffOptions {
+  Inputs from;
+  /// What it lacks is as in `from`.
+  Inputs to;
+  Surroundings surroundings;
+  bool fail_on_reload = false;
+};
+
+int diff(const DiffOptions& options);
+
+struct ExplainOptions {
+  /// FILE:LINE, FILE:TEXT or KIND/[NAMESPACE/]NAME.
+  std::string subject;
+  Inputs inputs;
+  Surroundings surroundings;
+};
+
+int explain(const ExplainOptions& options);
 
 }  // namespace tactile::cli

@@ -17,4 +17,7 @@ inline Result<> print(std::string_view text) {
   return fail("cannot write to standard output");
 }
 
+/// Returns the exit status.
+inline int finish(const Result<>& outcome) { return outcome ? 0 : report({outcome.error()}); }
+
 }  // namespace tactile::cli

@@ -145,24 +145,89 @@ CLI::App* add_manifests(CLI::App& app, tactile::cli::ManifestsOptions& options) 
   return manifests;
 }
 
+void add_inputs(CLI::App& command, tactile::cli::Inputs& inputs, tactile::cli::Surroundings& surroundings) {
+  command
+      .add_option("MANIFEST", inputs.manifests,
+                  "YAML or JSON files, folders of them, or - for standard input")
+      ->type_name("");
+  command
+      .add_option("--config", inputs.config,
+                  "A file, or with --cluster, configmap/NS/NAME or haproxytemplateconfig/NS/NAME (default: "
+                  "the bundled libraries)")
+      ->type_name("SOURCE");
+  command.add_flag("--cluster", inputs.cluster,
+                   "Read the live cluster, and lay the manifests over its objects");
+  command
+      .add_option("--kubeconfig", surroundings.kubeconfig,
+                  "Access to it (default: $KUBECONFIG, ~/.kube/config, then the pod's service account)")
+      ->type_name("FILE");
+  command
+      .add_option("--namespace", surroundings.ns,
+                  "Of the Secrets that http.fetch's `auth` names (default: the configuration's, else the "
+                  "kubeconfig's)")
+      ->type_name("NS");
+  command.add_option("--url", inputs.urls, "What http.fetch gets at a URL; may be repeated")
+      ->type_name("URL=FILE")
+      ->allow_extra_args(false);
+  command.add_flag("--fetch", surroundings.fetch, "Fetch the other URLs, as --cluster does too");
+  command
+      .add_option("--haproxy", surroundings.haproxy,
+                  "The HAProxy whose version to render for (default: haproxy on PATH, else 3.4.0)")
+      ->type_name("BIN");
+  // Without a cluster to read, it would be passed over, and the output would seem to be the cluster's.
+  command.callback([&command] {
+    const CLI::Option* second = command.get_option_no_throw("--to-cluster");
+    if (command.count("--kubeconfig") > 0 && command.count("--cluster") == 0 &&
+        (second == nullptr || second->empty()))
+      throw CLI::RequiresError("--kubeconfig", "--cluster");
+  });
+}
+
 CLI::App* add_render(CLI::App& app, tactile::cli::RenderOptions& options) {
-  CLI::App* render = app.add_subcommand("render", "Render HAProxy's files from manifests, without a cluster");
+  CLI::App* render = app.add_subcommand("render", "Render HAProxy's files from manifests or from a cluster");
   render->footer(
       "Examples:\n  tactile render manifests/\n"
-      "  kubectl get ingress,ingressclass,service,endpointslice,secret -A -o yaml | tactile render -o out -");
-  render
-      ->add_option("MANIFEST", options.manifests,
-                   "YAML or JSON files, folders of them, or - for standard input")
-      ->type_name("");
-  render->add_option("--config", options.config, "The configuration (default: the bundled libraries)")
-      ->type_name("FILE");
+      "  tactile render --cluster --config haproxytemplateconfig/ingress/tactile -o out");
+  add_inputs(*render, options.inputs, options.surroundings);
   render->add_option("-o,--output", options.output_dir, "Write the files, keys too, instead of printing them")
       ->type_name("DIR");
-  render
-      ->add_option("--haproxy", options.haproxy,
-                   "The HAProxy whose version to render for (default: haproxy on PATH, else 3.4.0)")
-      ->type_name("BIN");
+  render->add_flag("--profile", options.inputs.profile,
+                   "Report the time per template, and the loops that can't be incremental");
   return render;
+}
+
+CLI::App* add_diff(CLI::App& app, tactile::cli::DiffOptions& options) {
+  CLI::App* diff = app.add_subcommand("diff", "Show what a change does to the files, and whether it reloads");
+  diff->footer(
+      "The second side has the first's inputs, but for those that a --to option gives.\n\n"
+      "Examples:\n  tactile diff old/ --to new/\n  tactile diff --cluster --to ingress.yaml "
+      "--fail-on-reload\n"
+      "  tactile diff manifests/ --config old.yaml --to-config new.yaml");
+  add_inputs(*diff, options.from, options.surroundings);
+  diff->add_option("--to", options.to.manifests, "The second side's manifests")->type_name("MANIFEST");
+  diff->add_option("--to-config", options.to.config, "Its configuration")->type_name("SOURCE");
+  diff->add_flag("--to-cluster", options.to.cluster,
+                 "It is the live cluster, with only the manifests of --to");
+  diff->add_option("--to-url", options.to.urls, "Its content of a URL")
+      ->type_name("URL=FILE")
+      ->allow_extra_args(false);
+  diff->add_flag("--fail-on-reload", options.fail_on_reload,
+                 "Exit with status 3 if the change reloads HAProxy");
+  return diff;
+}
+
+CLI::App* add_explain(CLI::App& app, tactile::cli::ExplainOptions& options) {
+  CLI::App* explain =
+      app.add_subcommand("explain", "Trace an output line to its sources, or an object to its lines");
+  explain->footer(
+      "Examples:\n  tactile explain haproxy.cfg:112 manifests/\n  tactile explain "
+      "maps/routes.map:shop.example manifests/\n"
+      "  tactile explain ingress/shop/web --cluster");
+  explain->add_option("SUBJECT", options.subject, "FILE:LINE, FILE:TEXT, KIND/NAMESPACE/NAME or KIND/NAME")
+      ->type_name("")
+      ->required();
+  add_inputs(*explain, options.inputs, options.surroundings);
+  return explain;
 }
 
 CLI::App* add_validate(CLI::App& app, tactile::cli::ValidateOptions& options) {
@@ -185,12 +250,16 @@ int main(int argc, char** argv) {
   tactile::cli::StatusOptions status_options;
   tactile::cli::ManifestsOptions manifests_options;
   tactile::cli::RenderOptions render_options;
+  tactile::cli::DiffOptions diff_options;
+  tactile::cli::ExplainOptions explain_options;
   tactile::cli::ValidateOptions validate_options;
   const CLI::App* run = add_run(app, run_options);
   const CLI::App* agent = add_agent(app, agent_options, run_options.log_level);
   const CLI::App* status = add_status(app, status_options);
   const CLI::App* manifests = add_manifests(app, manifests_options);
   const CLI::App* render = add_render(app, render_options);
+  const CLI::App* diff = add_diff(app, diff_options);
+  const CLI::App* explain = add_explain(app, explain_options);
   const CLI::App* validate = add_validate(app, validate_options);
   app.footer("'tactile COMMAND --help' gives a command's options and an example.");
   try {
@@ -207,6 +276,8 @@ int main(int argc, char** argv) {
   if (status->parsed()) return tactile::cli::status(status_options);
   if (manifests->parsed()) return tactile::cli::manifests(manifests_options);
   if (render->parsed()) return tactile::cli::render(render_options);
+  if (diff->parsed()) return tactile::cli::diff(diff_options);
+  if (explain->parsed()) return tactile::cli::explain(explain_options);
   if (validate->parsed()) return tactile::cli::validate(validate_options);
   std::cerr << app.help();
   return kUsageError;

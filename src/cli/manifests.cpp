@@ -36,8 +36,7 @@ int manifests(const ManifestsOptions& options) {
     if (!webhooks) return report({webhooks.error()});
     objects.push_back(*webhooks);
   }
-  const Result<> printed = print(to_yaml(objects));
-  return printed ? 0 : report({printed.error()});
+  return finish(print(to_yaml(objects)));
 }
 
 }  // namespace tactile::cli

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include "cli/commands.hpp"
@@ -8,28 +9,42 @@
 namespace tactile::cli {
 namespace {
 
-void report_remarks(const Rendering& rendering) {
-  for (const std::string& note : rendering.notes) std::cerr << "note: " << note << '\n';
-  for (const auto& [object, effects] : rendering.pipeline->take_effects()) {
-    for (const std::string& warning : effects.warnings) {
-      std::cerr << "warning: " << object.to_string() << ": " << warning << '\n';
-    }
-    if (effects.rejection) {
-      std::cerr << "rejected: " << object.to_string() << ": " << effects.rejection->describe() << '\n';
-    }
+std::string remarks(const Rendering& rendering) {
+  std::string text;
+  for (const auto& [object, effects] : rendering.effects) {
+    for (const std::string& warning : effects.warnings)
+      text += fmt::format("warning: {}: {}\n", object.to_string(), warning);
+    if (effects.rejection)
+      text += fmt::format("rejected: {}: {}\n", object.to_string(), effects.rejection->describe());
   }
+  return text;
+}
+
+std::string profile_of(const Rendering& rendering) {
+  const auto in_ms = [](std::chrono::duration<double, std::milli> time) { return time.count(); };
+  std::string text =
+      fmt::format("profile: read {:.3f} ms\nprofile: render {:.3f} ms\nprofile: parse {:.3f} ms\n",
+                  in_ms(rendering.read_time), in_ms(rendering.times.render), in_ms(rendering.times.parse));
+  render::Profile profile = rendering.pipeline->renderer().profile();
+  std::ranges::sort(profile.templates, std::greater(), &render::Profile::Template::time);
+  for (const auto& each : profile.templates)
+    text += fmt::format("profile: template {} {:.3f} ms {} runs\n", each.name, in_ms(each.time), each.runs);
+  for (const auto& each : profile.whole_runs)
+    text += fmt::format("profile: whole {} {} items: {}\n", each.where.to_string(), each.items, each.reason);
+  return text;
 }
 
 }  // namespace
 
 int render(const RenderOptions& options) {
-  const auto rendering = render_manifests(options.config, options.manifests, options.haproxy);
-  if (!rendering) return report(rendering.error());
-  report_remarks(*rendering);
-  const FileSet& files = rendering->pipeline->rollout().staged();
-  const Result<> done =
-      options.output_dir.empty() ? print(describe_files(files)) : write_files(files, options.output_dir);
-  return done ? 0 : report({done.error()});
+  const auto rendered = render_sides({options.inputs}, options.surroundings);
+  if (!rendered) return report(rendered.error());
+  const Rendering& rendering = rendered->front();
+  std::cerr << remarks(rendering);
+  if (options.inputs.profile) std::cerr << profile_of(rendering);
+  if (!options.output_dir.empty()) return finish(write_files(rendering.files(), options.output_dir));
+  return finish(
+      print(Mask(rendering.pipeline->renderer().secrets()).over(describe_files(rendering.files()))));
 }
 
 }  // namespace tactile::cli

@@ -16,6 +16,8 @@ class JsonReader {
   JsonReader();
   ~JsonReader();
   Result<Value> parse(std::string_view text);
+  /// Whether the last document had a key twice in one object. The later value stays.
+  [[nodiscard]] bool repeated_a_key() const;
 
  private:
   struct State;

@@ -23,6 +23,8 @@ class Builder {
   static constexpr std::size_t max_key_size = max_object_size;
   static constexpr std::size_t max_string_size = max_object_size;
 
+  bool repeated_a_key = false;
+
   /// The finished document. Also forgets an unfinished one.
   Value take() {
     Value root = values_.empty() ? Value() : std::move(values_.front());
@@ -48,6 +50,7 @@ class Builder {
   bool on_object_end(std::size_t size, Code&) {
     Value map = sharing::map(std::span(keys_).last(size), std::span(values_).last(size));
     keys_.resize(keys_.size() - size);
+    repeated_a_key |= map.keys().size() != size;
     return replace(size, std::move(map));
   }
   bool on_key(Text last, std::size_t, Code&) {
@@ -115,6 +118,7 @@ JsonReader::~JsonReader() = default;
 Result<Value> JsonReader::parse(std::string_view text) {
   auto& parser = state_->parser;
   parser.reset();
+  parser.handler().repeated_a_key = false;
   boost::json::error_code code;
   const std::size_t read = parser.write_some(false, text.data(), text.size(), code);
   Value root = parser.handler().take();
@@ -126,6 +130,8 @@ Result<Value> JsonReader::parse(std::string_view text) {
   }
   return fail_at(where, "invalid JSON: {}", code ? code.message() : "text after the document");
 }
+
+bool JsonReader::repeated_a_key() const { return state_->parser.handler().repeated_a_key; }
 
 Result<Value> parse_json(std::string_view text) { return JsonReader().parse(text); }
 

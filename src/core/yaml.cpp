@@ -3,10 +3,15 @@
 #include <yaml.h>
 
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
+#include <boost/locale/encoding_utf.hpp>
+#include <charconv>
 #include <new>
+#include <optional>
 #include <unordered_map>
 
 #include "core/encoding.hpp"
+#include "core/json.hpp"
 #include "core/sharing.hpp"
 #include "core/yaml_scalar.hpp"
 
@@ -63,8 +68,66 @@ struct Node {
 struct Members {
   std::vector<Value> keys;
   std::vector<Value> values;
-  std::unordered_map<std::string, int> lines;
+  std::vector<int> lines;
+  /// Only once there are too many keys to search.
+  std::unordered_map<std::string, std::size_t> index;
+
+  /// The line of an earlier member with this key, if there is one.
+  std::optional<int> line_of(std::string_view key) {
+    constexpr std::size_t kFewKeys = 16;
+    if (keys.size() <= kFewKeys) {
+      const auto found = std::ranges::find(keys, key, &Value::as_string);
+      return found == keys.end() ? std::nullopt : std::optional(lines[found - keys.begin()]);
+    }
+    for (std::size_t i = index.size(); i < keys.size(); ++i) index.emplace(keys[i].as_string(), i);
+    const auto found = index.find(std::string(key));
+    return found == index.end() ? std::nullopt : std::optional(lines[found->second]);
+  }
+
+  void add(Value key, Value value, int line) {
+    constexpr std::size_t kUsualKeys = 6;
+    keys.reserve(kUsualKeys);
+    values.reserve(kUsualKeys);
+    lines.reserve(kUsualKeys);
+    keys.push_back(std::move(key));
+    values.push_back(std::move(value));
+    lines.push_back(line);
+  }
 };
+
+/// Without its byte order mark.
+std::string as_utf8(std::string_view text) {
+  const bool is_little = text.starts_with("\xff\xfe");
+  if (!is_little && !text.starts_with("\xfe\xff")) return std::string(without_byte_order_mark(text));
+  std::u16string units;
+  for (std::size_t at = 2; at + 1 < text.size(); at += 2) {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(&text[at]);
+    units += is_little ? boost::endian::load_little_u16(bytes) : boost::endian::load_big_u16(bytes);
+  }
+  return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+/// YAML has no surrogate pairs, and JSON no other escape for those characters. The columns after one shift.
+std::string without_surrogate_pairs(std::string_view json) {
+  constexpr std::size_t kEscape = 6;
+  const auto unit = [&](std::size_t at) {
+    unsigned value = 0;
+    if (json.substr(at).starts_with("\\u")) std::from_chars(&json[at + 2], &json[at + 2] + 4, value, 16);
+    return value;
+  };
+  std::string text;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const unsigned high = json[at] == '\\' ? unit(at) : 0;
+    if (high >= 0xD800 && high < 0xDC00) {
+      text += fmt::format("\\U{:08X}", 0x10000 + ((high & 0x3FF) << 10) + (unit(at + kEscape) & 0x3FF));
+      at += (2 * kEscape) - 1;
+    } else {
+      text += json[at];
+      if (json[at] == '\\') text += json[++at];
+    }
+  }
+  return text;
+}
 
 /// Recursive descent over libyaml's events. A reading function starts at its node's first event,
 /// and ends at its last.
@@ -90,6 +153,7 @@ class Parser {
     while (advance() && event_.type != YAML_STREAM_END_EVENT) {
       if (event_.type != YAML_DOCUMENT_START_EVENT) continue;
       anchors_.clear();
+      in_items_ = false;
       Node root;
       if (!advance()) break;
       const Position where = here();
@@ -245,9 +309,11 @@ class Parser {
         return true;
       }
       Node item;
+      const bool placed = with_places_ || (depth == 1 && in_items_);
+      if (placed) item.place.where = here();
       if (!read(item, depth + 1)) return false;
       node.count(item);
-      if (with_places_) node.place.children[std::to_string(items.size())] = std::move(item.place);
+      if (placed) node.place.children[std::to_string(items.size())] = std::move(item.place);
       items.push_back(std::move(item.value));
     }
     return false;
@@ -268,11 +334,14 @@ class Parser {
       const std::string key(scalar_text());
       const yaml_mark_t mark = event_.start_mark;
       const bool merges = key == "<<" && event_.data.scalar.plain_implicit != 0;
-      if (const auto [first, added] = members.lines.emplace(key, line_of(mark.line)); !added) {
-        return refuse(here(), fmt::format("duplicate key '{}', first on line {}", key, first->second));
+      const bool merges_again = merges && !merged.value.is_undefined();
+      if (const auto first = merges_again ? merged.place.where.line : members.line_of(key)) {
+        return refuse(here(), fmt::format("duplicate key '{}', first on line {}", key, *first));
       }
       Node child;
-      if (!remember(std::string(view(event_.data.scalar.anchor)), {.value = key})) return false;
+      const std::string_view anchor = view(event_.data.scalar.anchor);
+      if (!anchor.empty() && !remember(std::string(anchor), {.value = key})) return false;
+      if (depth == 0) in_items_ = key == "items";
       if (!advance() || !read(child, depth + 1)) return false;
       node.count(child);
       node.weight += key.size() / kBytesPerNode;
@@ -281,9 +350,8 @@ class Parser {
         merged = std::move(child);
         continue;
       }
-      members.keys.push_back(sharing::string(key));
-      members.values.push_back(std::move(child.value));
-      if (with_places_) node.place.children[key] = std::move(child.place);
+      members.add(sharing::string(key), std::move(child.value), line_of(mark.line));
+      if (with_places_ || (depth == 0 && in_items_)) node.place.children[key] = std::move(child.place);
     }
     return false;
   }
@@ -298,9 +366,8 @@ class Parser {
       YamlPlace& place = several ? merged.place.children[std::to_string(s)] : merged.place;
       for (std::size_t i = 0; i < source.keys().size(); ++i) {
         const std::string key(source.keys()[i].as_string());
-        if (!members.lines.emplace(key, 0).second) continue;
-        members.keys.push_back(source.keys()[i]);
-        members.values.push_back(source.values()[i]);
+        if (members.line_of(key)) continue;
+        members.add(source.keys()[i], source.values()[i], 0);
         if (with_places_) node.place.children[key] = std::move(place.children[key]);
       }
     }
@@ -310,6 +377,8 @@ class Parser {
   std::string_view text_;
   Position start_;
   bool with_places_;
+  /// Within the member `items` of a document's root.
+  bool in_items_ = false;
   std::size_t alias_budget_;
   std::string_view unscanned_ = text_;
   std::size_t scanned_lines_ = 0;
@@ -319,15 +388,28 @@ class Parser {
   Error error_;
 };
 
+Result<std::vector<YamlDocument>> parse(std::string_view text, const Position& start, bool with_places) {
+  auto documents = Parser(text, start, with_places).documents();
+  if (documents) return documents;
+  const std::string json = as_utf8(text);
+  if (!parse_json(json)) return documents;
+  return Parser(without_surrogate_pairs(json), start, with_places).documents();
+}
+
 }  // namespace
 
-Result<std::vector<YamlDocument>> parse_yaml(std::string_view text, const std::string& file,
-                                             bool with_places) {
-  return Parser(text, {file, 1, 1}, with_places).documents();
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
+Result<std::vector<YamlDocument>> parse_yaml(std::string_view text, const std::string& file, bool with_places,
+                                             int first_line) {
+  return parse(text, {file, first_line, 1}, with_places);
 }
 
 Result<std::vector<YamlDocument>> parse_embedded_yaml(std::string_view text, const Position& content) {
-  return Parser(text, content, true).documents();
+  return parse(text, content, true);
 }
 
 }  // namespace tactile

@@ -26,11 +26,14 @@ struct YamlDocument {
   YamlPlace place;
 };
 
+/// That of UTF-8.
+std::string_view without_byte_order_mark(std::string_view text);
+
 /// Parses every document that isn't empty. JSON is YAML too. `file` names the text in errors.
 /// Plain scalars get the types that kubectl gives them; keys are strings, as written.
-/// Without `with_places`, only the place of each document's root is kept.
+/// Without `with_places`, only the places of each document's root and of the items of its `items` are kept.
 Result<std::vector<YamlDocument>> parse_yaml(std::string_view text, const std::string& file,
-                                             bool with_places = false);
+                                             bool with_places = false, int first_line = 1);
 
 /// Likewise, with places, for a text that is the `content` of a scalar in another document.
 Result<std::vector<YamlDocument>> parse_embedded_yaml(std::string_view text, const Position& content);

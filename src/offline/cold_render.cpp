@@ -5,24 +5,42 @@
 namespace tactile::offline {
 namespace {
 
-/// Returns whether templates have asked for any URL since the last call.
-bool answer_urls(render::Renderer& renderer, const World& world, Errors& failures) {
+/// Returns whether templates have asked for anything new since the last call.
+Result<bool> meet_demands(render::Renderer& renderer, const World& world, Errors& failed_urls) {
+  const render::Demands demands = renderer.take_demands();
   bool any = false;
-  for (const auto& [request, wanted] : renderer.take_demands().urls) {
+  for (const auto& [request, wanted] : demands.urls) {
     if (!wanted) continue;
     any = true;
-    const Result<std::string> content = world.fetch(request);
-    if (!content) failures.push_back(content.error().within("{}", request.shown()));
+    const auto content = world.fetch(request);
+    if (!content) failed_urls.push_back(content.error().within("{}", request.shown()));
     renderer.provide(request, content ? render::UrlAnswer{.body = *content}
-                                      : render::UrlAnswer{.error = content.error().message});
+                                      : render::UrlAnswer{.error = content.error().message,
+                                                          .forbidden = content.error().forbidden});
   }
-  return any;
+  std::map<std::string, std::vector<store::ObjectKey>> stubs;
+  for (const auto& [ref, wanted] : demands.objects) {
+    if (wanted && store::is_stub(renderer.latest(ref))) stubs[ref.resource].push_back(ref.key);
+  }
+  for (const auto& [resource, keys] : stubs) {
+    const auto whole = world.complete(resource, keys);
+    if (!whole) return fail(whole.error());
+    renderer.update(resource, *whole);
+  }
+  return any || !stubs.empty();
 }
 
 }  // namespace
 
 Result<std::unique_ptr<pipeline::Pipeline>, Errors> cold_render(const config::Config& config,
-                                                                const World& world, bool profiles) {
+                                                                const World& world, bool profiles,
+                                                                Times* times) {
+  Times spent;
+  auto last = std::chrono::steady_clock::now();
+  const auto lap = [&] {
+    const auto before = std::exchange(last, std::chrono::steady_clock::now());
+    return last - before;
+  };
   static const Result<std::string> certificate = generate_self_signed("tactile");
   if (!certificate) return fail(Errors{certificate.error()});
   auto created = pipeline::Pipeline::create(
@@ -34,10 +52,15 @@ Result<std::unique_ptr<pipeline::Pipeline>, Errors> cold_render(const config::Co
 
   Errors failed_urls;
   Result<> cycle;
-  do {
+  for (Result<bool> again = true; *again; lap()) {
     cycle = pipeline.render();
+    spent.render += lap();
     if (cycle) cycle = pipeline.validate();
-  } while (answer_urls(pipeline.renderer(), world, failed_urls));
+    spent.parse += lap();
+    again = meet_demands(pipeline.renderer(), world, failed_urls);
+    if (!again) return fail(Errors{again.error()});
+  }
+  if (times != nullptr) *times = spent;
   if (!cycle) return fail(Errors{cycle.error()});
   // A cluster's controller would go on waiting.
   if (pipeline.renderer().has_stale_output()) return fail(std::move(failed_urls));

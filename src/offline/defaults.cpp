@@ -1,6 +1,8 @@
 #include "offline/defaults.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
+#include <cmath>
 #include <vector>
 
 #include "core/encoding.hpp"
@@ -10,20 +12,25 @@
 namespace tactile::offline {
 namespace {
 
+constexpr std::size_t kUsualMembers = 8;
+
 Value sorted_without_nulls(const Value& value) {
-  std::vector<Value> children;
+  boost::container::small_vector<Value, kUsualMembers> children;
   if (value.is_list()) {
     for (const Value& item : value.items()) children.push_back(sorted_without_nulls(item));
-    return Value::list(children);
+    return Value::list(std::span(children.data(), children.size()));
   }
+  // JSON's 80.0, as YAML's.
+  const double real = value.is_real() ? value.as_real() : 0.5;
+  if (std::abs(real) < 0x1p63 && std::trunc(real) == real) return static_cast<std::int64_t>(real);
   if (!value.is_map()) return value;
-  std::vector<Value> keys;
-  for (const Value& key : value.keys()) {
-    if (!value[key.as_string()].is_null()) keys.push_back(key);
+  boost::container::small_vector<Value, kUsualMembers> keys;
+  for (std::size_t i = 0; i < value.keys().size(); ++i) {
+    if (!value.values()[i].is_null()) keys.push_back(value.keys()[i]);
   }
   std::ranges::sort(keys, {}, &Value::as_string);
   for (const Value& key : keys) children.push_back(sorted_without_nulls(value[key.as_string()]));
-  return sharing::map(keys, children);
+  return sharing::map({keys.data(), keys.size()}, {children.data(), children.size()});
 }
 
 Value with_default(const Value& map, std::string_view key, const Value& fallback) {
@@ -71,14 +78,51 @@ Value service_port(const Value& port) { return with_default(tcp_port(port), "tar
 Value slice_port(const Value& port) { return with_default(tcp_port(port), "name", ""); }
 Value subset(const Value& endpoints) { return with_each(endpoints, "ports", tcp_port); }
 
+Value service_spec(const Value& given) {
+  Value spec = with_default(with_default(given, "type", "ClusterIP"), "sessionAffinity", "None");
+  if (spec["type"] != "ExternalName") spec = with_default(spec, "internalTrafficPolicy", "Cluster");
+  if (spec["type"] == "NodePort" || spec["type"] == "LoadBalancer")
+    spec = with_default(spec, "externalTrafficPolicy", "Cluster");
+  return with_each(spec, "ports", service_port);
+}
+
+/// Fills in the `default`s of a CRD's schema, from the top down as the API server does.
+Value with_schema_defaults(const Value& value, const Value& schema) {
+  if (!schema.is_map()) return value;
+  if (value.is_list()) {
+    std::vector<Value> items;
+    for (const Value& item : value.items()) items.push_back(with_schema_defaults(item, schema["items"]));
+    return Value::list(items);
+  }
+  if (!value.is_map()) return value;
+  Value filled = value;
+  const Value& properties = schema["properties"];
+  for (const Value& key : properties.keys()) {
+    const Value& given = value[key.as_string()];
+    const Value& fallback = properties[key.as_string()]["default"];
+    if ((given.is_undefined() || given.is_null()) && !fallback.is_undefined())
+      filled = filled.with(key, fallback);
+  }
+  std::vector<Value> members;
+  for (const Value& key : filled.keys()) {
+    const Value& named = properties[key.as_string()];
+    members.push_back(with_schema_defaults(filled[key.as_string()],
+                                           named.is_map() ? named : schema["additionalProperties"]));
+  }
+  return Value::map_like(filled, members);
+}
+
 Result<Value> with_defaults_of_kind(const Value& object) {
   const auto is = [&](std::string_view api_version, std::string_view kind) {
     return object["apiVersion"].as_string() == api_version && object["kind"].as_string() == kind;
   };
   if (is("v1", "Secret")) return secret(object);
-  if (is("v1", "Service")) {
-    return object.with("spec",
-                       with_each(with_default(object["spec"], "type", "ClusterIP"), "ports", service_port));
+  if (is("v1", "Service")) return object.with("spec", service_spec(object["spec"]));
+  if (is("v1", "Namespace")) {
+    const Value& metadata = object["metadata"];
+    return object.with(
+        "metadata",
+        metadata.with("labels", metadata["labels"].with("kubernetes.io/metadata.name", metadata["name"])));
   }
   if (is("v1", "Endpoints")) return with_each(object, "subsets", subset);
   if (is("discovery.k8s.io/v1", "EndpointSlice")) return with_each(object, "ports", slice_port);
@@ -87,7 +131,7 @@ Result<Value> with_defaults_of_kind(const Value& object) {
 
 }  // namespace
 
-Result<Value> as_stored(const Value& manifest, bool namespaced) {
+Result<Value> as_stored(const Value& manifest, bool namespaced, const Value& schema) {
   const Value& given = manifest["metadata"];
   const Value metadata =
       namespaced ? with_default(given, "namespace", "default") : given.without("namespace");
@@ -100,7 +144,23 @@ Result<Value> as_stored(const Value& manifest, bool namespaced) {
   }
   const auto object = with_defaults_of_kind(manifest.with("metadata", metadata));
   if (!object) return fail(object.error());
-  return sorted_without_nulls(*object);
+  return sorted_without_nulls(with_schema_defaults(*object, schema));
+}
+
+Value as_applied(const Value& object, const Value& stored, std::string_view now) {
+  const auto keep = [](Value edited, const Value& old, std::initializer_list<std::string_view> fields) {
+    for (const std::string_view field : fields) edited = with_default(edited, field, old[field]);
+    return edited;
+  };
+  Value metadata = keep(object["metadata"], stored["metadata"], {"creationTimestamp", "generation", "uid"});
+  if (stored.is_undefined()) metadata = with_default(metadata, "creationTimestamp", now);
+  Value applied = keep(object, stored, {"status"}).with("metadata", metadata);
+  if (object["apiVersion"] == "v1" && object["kind"] == "Service" &&
+      object["spec"]["type"] != "ExternalName") {
+    applied = applied.with("spec", keep(object["spec"], stored["spec"],
+                                        {"clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"}));
+  }
+  return sorted_without_nulls(applied);
 }
 
 }  // namespace tactile::offline

@@ -1,11 +1,11 @@
 #include "offline/manifests.hpp"
 
 #include <algorithm>
-#include <iostream>
-#include <sstream>
+#include <array>
+#include <cstdio>
 
 #include "core/disk.hpp"
-#include "core/yaml.hpp"
+#include "offline/documents.hpp"
 
 namespace tactile::offline {
 namespace {
@@ -20,48 +20,56 @@ bool is_list(const Value& object) {
          (object["items"].is_list() || object["items"].is_null());
 }
 
+Result<std::vector<fs::path>> files_in(const fs::path& folder, std::span<const fs::path> left_out) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
+    const fs::path extension = at->path().extension();
+    std::error_code unreadable;  // Reading the file will say so.
+    const auto is_this = [&](const fs::path& other) {
+      return !other.empty() && fs::equivalent(at->path(), other, unreadable);
+    };
+    if (at->path().filename().string().starts_with('.')) {
+      at.disable_recursion_pending();
+    } else if ((extension == ".yaml" || extension == ".yml" || extension == ".json") &&
+               !at->is_directory(unreadable) && std::ranges::none_of(left_out, is_this)) {
+      files.push_back(at->path());
+    }
+  }
+  if (error) return fail("cannot read {}: {}", folder.string(), error.message());
+  std::ranges::sort(files);
+  return files;
+}
+
+/// Those of one argument.
+std::vector<NamedText> texts_at(const std::string& path, std::span<const fs::path> left_out, Errors& errors) {
+  if (path == "-") {
+    std::string text;
+    std::array<char, BUFSIZ> buffer{};
+    while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), stdin))
+      text.append(buffer.data(), count);
+    return {{kStandardInput, std::move(text)}};
+  }
+  std::error_code unreadable;  // Reading the file will say so.
+  const auto files =
+      fs::is_directory(path, unreadable) ? files_in(path, left_out) : std::vector<fs::path>{path};
+  if (!files) errors.push_back(files.error());
+  std::vector<NamedText> texts;
+  for (const fs::path& file : files.value_or(std::vector<fs::path>())) {
+    if (auto text = read_file(file)) {
+      texts.push_back({file.string(), *std::move(text)});
+    } else {
+      errors.push_back(text.error());
+    }
+  }
+  return texts;
+}
+
 class Reader {
  public:
   std::vector<Manifest> manifests;
   Errors errors;
-  std::size_t documents_read = 0;
 
-  void add_text(std::string_view text, const std::string& name) {
-    auto documents = parse_yaml(text, name);
-    // Places are costly, and only the items of a list need more than their document's.
-    if (documents && std::ranges::any_of(*documents, is_list, &YamlDocument::value)) {
-      documents = parse_yaml(text, name, true);
-    }
-    if (!documents) return errors.push_back(documents.error());
-    documents_read += documents->size();
-    for (const YamlDocument& document : *documents) add_object(document.value, document.place);
-  }
-
-  void add_file(const fs::path& path) {
-    const auto text = read_file(path);
-    if (!text) return errors.push_back(text.error());
-    add_text(*text, path.string());
-  }
-
-  void add_folder(const fs::path& folder, const fs::path& config_file) {
-    std::vector<fs::path> files;
-    std::error_code error;
-    for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
-      const fs::path extension = at->path().extension();
-      std::error_code unreadable;  // Reading the file will say so.
-      if (at->path().filename().string().starts_with('.')) {
-        at.disable_recursion_pending();
-      } else if ((extension == ".yaml" || extension == ".yml" || extension == ".json") &&
-                 !at->is_directory(unreadable) && !fs::equivalent(at->path(), config_file, unreadable)) {
-        files.push_back(at->path());
-      }
-    }
-    if (error) return errors.push_back({fmt::format("cannot read {}: {}", folder.string(), error.message())});
-    std::ranges::sort(files);
-    for (const fs::path& file : files) add_file(file);
-  }
-
- private:
   void add_object(const Value& object, const YamlPlace& place) {
     if (is_list(object)) return add_items(object, place);
     if (object["apiVersion"].as_string().empty() || object["kind"].as_string().empty()) {
@@ -70,15 +78,19 @@ class Reader {
     manifests.push_back({object, place.where});
   }
 
+ private:
   void add_items(const Value& list, const YamlPlace& place) {
     std::string_view kind = list["kind"].as_string();
     kind.remove_suffix(kListSuffix.size());
     const auto items = list["items"].items();
+    const auto placed = place.children.find("items");
     for (std::size_t i = 0; i < items.size(); ++i) {
+      // The items of a list within a list, or of an alias, have no places of their own.
+      const bool has_place = placed != place.children.end() && placed->second.children.size() == items.size();
       // The API server leaves the type out of a typed list's items.
       const bool untyped = items[i].is_map() && items[i]["kind"].is_undefined();
       add_object(untyped ? items[i].with("apiVersion", list["apiVersion"]).with("kind", kind) : items[i],
-                 place.children.at("items").children.at(std::to_string(i)));
+                 has_place ? placed->second.children.at(std::to_string(i)) : YamlPlace{place.where});
     }
   }
 };
@@ -86,24 +98,34 @@ class Reader {
 }  // namespace
 
 Result<std::vector<Manifest>, Errors> read_manifests(const std::vector<std::string>& paths,
-                                                     const fs::path& config_file) {
+                                                     const fs::path& config_file,
+                                                     const fs::path& second_config_file) {
   Reader reader;
+  const std::array left_out = {config_file, second_config_file};
+  std::vector<NamedText> texts;
+  // For each path, where its texts end, and what couldn't be read.
+  std::vector<std::pair<std::size_t, Errors>> found;
   for (const std::string& path : paths) {
-    const std::size_t before = reader.documents_read + reader.errors.size();
-    std::error_code unreadable;  // Reading the file will say so.
-    if (path == "-") {
-      std::ostringstream text;
-      text << std::cin.rdbuf();
-      reader.add_text(text.view(), kStandardInput);
-    } else if (fs::is_directory(path, unreadable)) {
-      reader.add_folder(path, config_file);
-    } else {
-      reader.add_file(path);
+    Errors errors;
+    std::ranges::move(texts_at(path, left_out, errors), std::back_inserter(texts));
+    found.emplace_back(texts.size(), std::move(errors));
+  }
+  const std::vector<Result<Documents>> parsed = parse_documents(texts);
+  for (std::size_t i = 0, next = 0; i < paths.size(); ++i) {
+    auto& [end, errors] = found[i];
+    bool any = false;
+    for (; next < end; ++next) {
+      if (!parsed[next]) {
+        errors.push_back(parsed[next].error());
+        continue;
+      }
+      any = any || !parsed[next]->empty();
+      for (const YamlDocument& document : *parsed[next]) reader.add_object(document.value, document.place);
     }
     // Most likely whatever should have made it has failed.
-    if (reader.documents_read + reader.errors.size() == before) {
-      reader.errors.push_back({"there are no manifests in it", {path == "-" ? kStandardInput : path}});
-    }
+    if (!any && errors.empty())
+      errors.push_back({"there are no manifests in it", {paths[i] == "-" ? kStandardInput : paths[i]}});
+    std::ranges::move(errors, std::back_inserter(reader.errors));
   }
   if (!reader.errors.empty()) return fail(std::move(reader.errors));
   return std::move(reader.manifests);

@@ -16,8 +16,9 @@ struct Manifest {
 };
 
 /// Reads files, "-" for standard input, and the .yaml, .yml and .json files at any depth of a folder,
-/// apart from hidden ones and `config_file`. Lists give their items. Reports the errors of all files.
+/// apart from hidden ones and the configurations. Lists give their items. Reports the errors of all files.
 Result<std::vector<Manifest>, Errors> read_manifests(const std::vector<std::string>& paths,
-                                                     const std::filesystem::path& config_file = {});
+                                                     const std::filesystem::path& config_file = {},
+                                                     const std::filesystem::path& second_config_file = {});
 
 }  // namespace tactile::offline

@@ -5,12 +5,6 @@
 namespace tactile::render {
 namespace {
 
-Root* find_file(Graph& graph, const std::string& path) {
-  const auto found =
-      std::ranges::find_if(graph.roots(), [&](const Root& root) { return !root.table && root.name == path; });
-  return found == graph.roots().end() ? nullptr : &*found;
-}
-
 /// The fragment that owns the piece under `key`, and how many of its loops come before that piece.
 std::pair<Fragment*, std::size_t> find_owner(Fragment& fragment, std::string_view key) {
   for (std::size_t ordinal = 0;; ++ordinal) {
@@ -24,14 +18,20 @@ std::pair<Fragment*, std::size_t> find_owner(Fragment& fragment, std::string_vie
   }
 }
 
-Position position_of(const jinja::Machine& machine, std::size_t offset) {
+}  // namespace
+
+Root* find_file(Graph& graph, const std::string& path) {
+  const auto found =
+      std::ranges::find_if(graph.roots(), [&](const Root& root) { return !root.table && root.name == path; });
+  return found == graph.roots().end() ? nullptr : &*found;
+}
+
+jinja::Place place_of(const jinja::Machine& machine, std::size_t offset) {
   const jinja::Machine::Mark mark = machine.writer_of(offset, false);
   jinja::Place place = mark.statement->place;
   if (mark.statement->kind == jinja::Statement::Kind::text) place.begin += offset - mark.offset;
-  return place.position();
+  return place;
 }
-
-}  // namespace
 
 Problem trace(Graph& graph, const Ledger& ledger, const OutputLine& line) {
   if (const Effect* made = ledger.maker(line.path)) {
@@ -53,7 +53,7 @@ Problem trace(Graph& graph, const Ledger& ledger, const OutputLine& line) {
       const std::size_t base = loops_before == 0 ? 0 : run->machine.deferred_loops()[loops_before - 1].offset;
       const std::size_t indent = stretch.text.find_first_not_of(" \t");
       if (indent != std::string::npos)
-        problem.error.where = position_of(run->machine, base + stretch.begin + indent);
+        problem.error.where = place_of(run->machine, base + stretch.begin + indent).position();
       for (const OutsideSpan& span : run->machine.output().spans()) {
         if (span.end > base + stretch.begin && span.begin < base + stretch.end)
           problem.suspects.push_back(span.origin);

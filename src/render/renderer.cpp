@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "render/explainer.hpp"
 #include "render/filters.hpp"
 #include "render/globals.hpp"
 #include "render/isolation.hpp"
@@ -101,16 +102,25 @@ Result<Rendered> Renderer::render() {
   return rendered;
 }
 
-Provenance Renderer::explain(const OutputLine& line) {
-  const Problem traced = trace(state_->graph, state_->ledger, line);
-  Provenance provenance{traced.error.where};
-  for (const Origin origin : traced.suspects) {
-    const Source* source = state_->inputs.source(origin);
-    if (source != nullptr && std::ranges::count(provenance.objects, source->ref()) == 0) {
-      provenance.objects.push_back(source->ref());
+std::vector<Provenance> Renderer::explain(const std::string& path, const std::set<int>& line_numbers) {
+  return explain_lines(state_->graph, state_->ledger, state_->inputs, path, line_numbers);
+}
+
+Footprint Renderer::explain(const ObjectRef& ref) {
+  return explain_object(state_->graph, state_->inputs.origin_of(ref));
+}
+
+std::vector<Value> Renderer::secrets() const {
+  std::vector<Value> found;
+  for (const auto& [name, resource] : state_->inputs.resources()) {
+    for (const auto& [key, origin] : resource.origins) {
+      if (resource.on_demand && !resource.readership.is_read(key)) continue;
+      const Value& object = resource.store.get(key);
+      if (object["kind"] != "Secret") break;
+      found.push_back(object);
     }
   }
-  return provenance;
+  return found;
 }
 
 Result<> Renderer::reject(const OutputLine& line, const std::string& reason,

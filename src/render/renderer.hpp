@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "core/file_delta.hpp"
 #include "render/demands.hpp"
 #include "render/effects.hpp"
+#include "render/explanation.hpp"
 #include "render/profile.hpp"
 #include "store/change.hpp"
 
@@ -35,13 +37,6 @@ struct Rendered {
   bool waiting = false;
 };
 
-/// Where a line of output came from.
-struct Provenance {
-  Position template_line;
-  /// The sources of the outside text on the line, then the objects of the loops around it, innermost first.
-  std::vector<ObjectRef> objects;
-};
-
 /// Syntax errors in any of the configuration's templates.
 Errors check_templates(const config::Config& config);
 
@@ -65,8 +60,12 @@ class Renderer {
   /// After a failure, the changes stay due, and come with the next render that succeeds.
   Result<Rendered> render();
 
-  /// Traces a line of the latest output by running its fragment again.
-  [[nodiscard]] Provenance explain(const OutputLine& line);
+  /// These trace the output of a render that succeeded and awaits nothing, by running its fragments again.
+  [[nodiscard]] std::vector<Provenance> explain(const std::string& path, const std::set<int>& line_numbers);
+  [[nodiscard]] Footprint explain(const ObjectRef& ref);
+  /// The Secrets that templates may have read.
+  [[nodiscard]] std::vector<Value> secrets() const;
+
   /// Sets aside the object to blame for a line that a later stage refused, until it or its inputs change.
   /// Render again to get the new output. If no object can be isolated, returns the error with its provenance.
   /// Of two lines that clash, the one with the newer object is to blame.

@@ -90,7 +90,9 @@ def test_the_api_server_and_haproxy_accept_it(lab, api, tenant, tmp_path, values
     install_definition(lab.cluster)
     lab.cluster.kubectl("label", "namespace", tenant.name, "pod-security.kubernetes.io/warn=restricted")
     objects = render(lab.cluster, tenant.name, values, name="a-release-name-that-is-as-long-as-helm-will-let-it-be")
-    applied = lab.cluster.kubectl("apply", "--server-side", "--dry-run=server", "-f-", stdin=yaml.safe_dump_all(objects))
+    applied = lab.cluster.kubectl(
+        "apply", "--server-side", "--dry-run=server", "-f-", stdin=yaml.safe_dump_all(objects)
+    )
     assert applied.stderr == ""
 
     (config,) = (obj for obj in objects if obj["kind"] == "HAProxyTemplateConfig")

@@ -46,9 +46,8 @@ class Render : public testing::Test {
   }
 
   ScratchFolder folder;
-  RenderOptions options{.config = folder.write("config.yaml", kConfig),
-                        .haproxy = ".tools/haproxy-3.0/haproxy",
-                        .manifests = {folder.write("teams.yaml", kTeams)}};
+  RenderOptions options{{folder.write("config.yaml", kConfig), {folder.write("teams.yaml", kTeams)}},
+                        {.haproxy = ".tools/haproxy-3.0/haproxy"}};
   std::string out;
   std::string err;
 };
@@ -59,14 +58,15 @@ TEST_F(Render, PrintsAllButKeysAndSetsBadObjectsAside) {
   EXPECT_THAT(out, testing::EndsWith("backend red\n\n# ==> maps/teams.map <==\nred ops\n\n"
                                      "# ==> files/signing.key (secret, not shown) <==\n"));
   EXPECT_THAT(out, Not(HasSubstr("ownerless")));
-  EXPECT_THAT(err, HasSubstr("rejected: teams default/ownerless: " + options.config + ":8:"));
+  EXPECT_THAT(err, HasSubstr("rejected: teams default/ownerless: " + options.inputs.config + ":8:"));
 }
 
 TEST_F(Render, WritesWhatHaproxyAcceptsWithTheBundledLibraries) {
-  options = {.output_dir = folder / "out", .haproxy = options.haproxy};
+  options = {.surroundings = options.surroundings, .output_dir = folder / "out"};
   ASSERT_EQ(run(), 0) << err;
   EXPECT_EQ(out, "");
-  const std::string check = fmt::format("{} -c -q -C {} -f haproxy.cfg", options.haproxy, options.output_dir);
+  const std::string check =
+      fmt::format("{} -c -q -C {} -f haproxy.cfg", options.surroundings.haproxy, options.output_dir);
   EXPECT_EQ(std::system(check.c_str()), 0);
   const fs::directory_entry certificate = *fs::directory_iterator(folder / "out/ssl");
   EXPECT_EQ(certificate.status().permissions(), fs::perms::owner_read | fs::perms::owner_write);
@@ -76,14 +76,14 @@ TEST_F(Render, AnErrorLeavesNoOutput) {
   options.output_dir = folder / "out";
   folder.write("config.yaml", "libraries: []\nhaproxyConfig:\n  template: |\n    global\n    {% iff x %}\n");
   EXPECT_EQ(run(), 1);
-  EXPECT_THAT(err, testing::StartsWith("error: " + options.config + ":5:"));
+  EXPECT_THAT(err, testing::StartsWith("error: " + options.inputs.config + ":5:"));
   EXPECT_FALSE(fs::exists(options.output_dir));
 }
 
 TEST_F(Render, AMissingHaproxyIsAnErrorIfItWasAskedFor) {
-  options.haproxy = folder / "none";
+  options.surroundings.haproxy = folder / "none";
   EXPECT_EQ(run(), 1);
-  EXPECT_THAT(err, HasSubstr(options.haproxy));
+  EXPECT_THAT(err, HasSubstr(options.surroundings.haproxy));
 }
 
 }  // namespace

@@ -98,9 +98,10 @@ TEST(Defaults, OfServices) {
   const Value service =
       must(stored("kind: Service, spec: {selector: null, ports: [{port: 80}, {port: 53, protocol: UDP, "
                   "targetPort: dns}]}"));
-  EXPECT_EQ(to_json(service["spec"]),
-            R"({"ports":[{"port":80,"protocol":"TCP","targetPort":80},)"
-            R"({"port":53,"protocol":"UDP","targetPort":"dns"}],"type":"ClusterIP"})");
+  EXPECT_EQ(
+      to_json(service["spec"]),
+      R"({"internalTrafficPolicy":"Cluster","ports":[{"port":80,"protocol":"TCP","targetPort":80},)"
+      R"({"port":53,"protocol":"UDP","targetPort":"dns"}],"sessionAffinity":"None","type":"ClusterIP"})");
 }
 
 TEST(Defaults, OfEndpoints) {

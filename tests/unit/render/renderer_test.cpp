@@ -187,7 +187,7 @@ TEST(Provenance, LeadsFromALineToItsTemplateLineAndObjects) {
   f.put("a", "g");
   f.put("o", "{group: g}", "others");
   f.render();
-  const Provenance found = f.renderer->explain(f.line("second"));
+  const Provenance found = f.renderer->explain("haproxy.cfg", {3}).at(0);
   EXPECT_EQ(found.template_line.to_string(), "main:4:3");
   EXPECT_THAT(found.objects, ElementsAre(ObjectRef{"others", {"ns", "o"}}, ObjectRef{"things", {"ns", "a"}}));
 
