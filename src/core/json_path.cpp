@@ -80,22 +80,23 @@ Value without(const Value& value, std::span<const Value> steps) {
   const auto reached = follow(value, steps[0]);
   if (reached.empty()) return {};
   const auto first = reached.data() - value.children().data();
-  std::vector<Value> keys(value.keys().begin(), value.keys().end());
-  std::vector<Value> children(value.children().begin(), value.children().end());
+  std::vector<Value> children;
+  const auto copy_children = [&] { children.assign(value.children().begin(), value.children().end()); };
   if (steps.size() == 1) {
+    copy_children();
     children.erase(children.begin() + first, children.begin() + first + std::ssize(reached));
     if (value.is_list()) return Value::list(children);
+    std::vector<Value> keys(value.keys().begin(), value.keys().end());
     keys.erase(keys.begin() + first, keys.begin() + first + std::ssize(reached));
     return sharing::map(keys, children);
   }
-  bool changed = false;
-  for (Value& child : std::span(children).subspan(first, reached.size())) {
-    if (Value smaller = without(child, steps.subspan(1)); !smaller.is_undefined()) {
-      child = std::move(smaller);
-      changed = true;
-    }
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    Value smaller = without(reached[i], steps.subspan(1));
+    if (smaller.is_undefined()) continue;
+    if (children.empty()) copy_children();
+    children[first + i] = std::move(smaller);
   }
-  if (!changed) return {};
+  if (children.empty()) return {};
   return value.is_list() ? Value::list(children) : Value::map_like(value, children);
 }
 

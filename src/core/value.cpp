@@ -223,8 +223,19 @@ const Value& Value::operator[](std::string_view key) const {
 
 const Value* Value::find(const Value& key) const {
   if (!is_map()) return nullptr;
-  const std::size_t at = load<Container*>()->keys->position(key);
-  return at == Keys::kAbsent ? nullptr : &children()[at];
+  const Container& map = *load<Container*>();
+  if (key.tag_ >= kShortString && !map.keys->index) {
+    // The bytes that a short string doesn't use are zero. A mixed string is never short.
+    for (std::size_t i = 0; i < map.size; ++i) {
+      const Value& own = map.keys->keys[i];
+      if (own.tag_ == key.tag_ ? own.bytes_ == key.bytes_
+                               : own.tag_ == kString && own.long_string() == key.as_string())
+        return &map.children[i];
+    }
+    return nullptr;
+  }
+  const std::size_t at = map.keys->position(key);
+  return at == Keys::kAbsent ? nullptr : &map.children[at];
 }
 
 Value Value::with(const Value& key, Value value) const {

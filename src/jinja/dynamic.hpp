@@ -42,12 +42,13 @@ class Sequence : public Dynamic {
     /// The object that an iteration over this item is about.
     Origin subject;
   };
+  using Items = boost::container::small_vector<Item, 4>;
 
   [[nodiscard]] std::string_view type_name() const override { return "sequence"; }
   [[nodiscard]] const Sequence* as_sequence() const final { return this; }
 
   [[nodiscard]] virtual Value list() const = 0;
-  [[nodiscard]] virtual std::vector<Item> items(bool with_rejected) const = 0;
+  [[nodiscard]] virtual Items items(bool with_rejected) const = 0;
   [[nodiscard]] virtual std::size_t length() const = 0;
   [[nodiscard]] virtual bool empty() const = 0;
   [[nodiscard]] virtual Value first() const = 0;

@@ -14,9 +14,15 @@ bool is_data(const Arguments& arguments) {
          std::ranges::all_of(arguments.named, data, &std::pair<std::string_view, Value>::second);
 }
 
-void transform(Arguments& arguments, Value (*change)(const Value&)) {
-  for (Value& value : arguments.positional) value = change(value);
-  for (auto& [name, value] : arguments.named) value = change(value);
+/// For a final class. It is much quicker than a dynamic_cast that fails.
+template <typename T>
+bool is_exactly(const Value& value) {
+  const Object* object = value.as_object();
+  return object != nullptr && typeid(*object) == typeid(T);
+}
+
+void make_plain(Value& value) {
+  if (as_sequence(value) != nullptr) value = plain(value);
 }
 
 }  // namespace
@@ -98,7 +104,26 @@ Value Machine::evaluate(const Expression& expression) {
   return {};
 }
 
+const Value* Machine::peek(const Expression& path, Origin& origin) const {
+  if (path.kind == Kind::variable) {
+    for (const Scope* level = scope_.get(); level != nullptr; level = level->parent.get()) {
+      for (const Scope::Variable& variable : level->variables) {
+        if (variable.symbol == path.symbol) return &variable.value;
+      }
+    }
+    return &program_.global(path.symbol);
+  }
+  if (path.kind != Kind::member || !path.operands[1].value.is_string()) return nullptr;
+  const Value* object = peek(path.operands[0], origin);
+  if (object == nullptr) return nullptr;
+  if (origin == kAuthor) origin = object->origin();
+  return object->find(path.operands[1].value);
+}
+
 Value Machine::evaluate_member(const Expression& expression) {
+  Origin origin = kAuthor;
+  if (const Value* found = peek(expression, origin))
+    return origin == kAuthor ? *found : found->with_origin(origin);
   const Value object = evaluate(expression.operands[0]);
   const Expression& key = expression.operands[1];
   if (key.value.is_string() && object.is_map()) return object.inherit(object[key.value.as_string()]);
@@ -132,8 +157,7 @@ Value Machine::evaluate_comparison(const Expression& expression) {
   return true;
 }
 
-Arguments Machine::evaluate_arguments(const Expression& call) {
-  Arguments arguments;
+void Machine::evaluate_arguments(const Expression& call, Arguments& arguments) {
   const std::size_t first_named = call.operands.size() - call.keywords.size();
   for (std::size_t i = 1; i < call.operands.size(); ++i) {
     if (i < first_named) {
@@ -148,7 +172,6 @@ Arguments Machine::evaluate_arguments(const Expression& call) {
   }
   place_ = &call.place;
   callee_ = &call;
-  return arguments;
 }
 
 void Machine::spread(const Value& more, bool named, Arguments& arguments) {
@@ -172,7 +195,8 @@ void Machine::spread(const Value& more, bool named, Arguments& arguments) {
 
 Value Machine::evaluate_filter(const Expression& expression) {
   Value input = evaluate(expression.operands[0]);
-  Arguments arguments = evaluate_arguments(expression);
+  Arguments arguments;
+  evaluate_arguments(expression, arguments);
   const Filter& filter = *expression.filter;
   const Sequence* tracked = as_sequence(input);
   Value result;
@@ -180,7 +204,8 @@ Value Machine::evaluate_filter(const Expression& expression) {
     result = filter.apply(*this, input, arguments);
   } else if (tracked != nullptr && filter.tracking != Filter::Tracking::whole && is_data(arguments) &&
              !host_.runs_whole(expression.site)) {
-    transform(arguments, freeze);
+    for (Value& value : arguments.positional) value = freeze(value);
+    for (auto& [name, value] : arguments.named) value = freeze(value);
     result = tracked->refine({&filter, std::move(arguments), expression.site});
   } else {
     if (tracked != nullptr) {
@@ -190,7 +215,8 @@ Value Machine::evaluate_filter(const Expression& expression) {
       host_.note_whole_run(expression.place, expression.site, because, *tracked);
       input = tracked->list();
     }
-    transform(arguments, plain);
+    for (Value& value : arguments.positional) make_plain(value);
+    for (auto& [name, value] : arguments.named) make_plain(value);
     spend(input.items().size() + (input.as_string().size() / kBytesPerStep));
     result = filter.apply(*this, input, arguments);
   }
@@ -202,16 +228,16 @@ Value Machine::call_or_find_macro(const Expression& call, Arguments& arguments, 
   const Expression& callee = call.operands[0];
   const bool is_method = callee.kind == Kind::member && callee.operands[1].value.is_string();
   Value target = evaluate(is_method ? callee.operands[0] : callee);
-  arguments = evaluate_arguments(call);
+  evaluate_arguments(call, arguments);
 
   Value result;
   const std::string_view name = is_method ? callee.operands[1].value.as_string() : "";
   // Data never hides a method: an annotation named "get" must not break `annotations.get()`.
-  if (is_method && target[name].as_object() == nullptr && target.as<Module>() == nullptr) {
+  if (is_method && target[name].as_object() == nullptr && !is_exactly<Module>(target)) {
     result = call_method(*this, target, name, arguments);
   } else {
     if (is_method) target = member(*this, target, name);
-    if (target.as<Macro>() != nullptr) {
+    if (is_exactly<Macro>(target)) {
       macro = std::move(target);
       return {};
     }

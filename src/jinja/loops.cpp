@@ -19,7 +19,7 @@ class Progress final : public Dynamic {
     Value memory = editable(Value::map());
   };
 
-  Progress(std::shared_ptr<const Course> course, const std::vector<Sequence::Item>& items, std::size_t index)
+  Progress(std::shared_ptr<const Course> course, const Sequence::Items& items, std::size_t index)
       : course_(std::move(course)),
         index_(index),
         length_(items.size()),
@@ -113,18 +113,20 @@ Value Machine::capture_loop(const Statement& statement, const Value& items, cons
 }
 
 Machine::Flow Machine::run_loop(const Statement& statement, const Value& sequence, std::size_t depth) {
-  std::vector<Sequence::Item> items = loop_items(statement, sequence);
+  Sequence::Items items = loop_items(statement, sequence);
   ScopePointer outer = std::exchange(scope_, nullptr);
   std::shared_ptr<const Progress::Course> course;
   if (statement.counts) {
     course = std::make_shared<Progress::Course>(statement, depth, statement.recursive ? outer : nullptr);
     // `loop` counts only the items that pass the condition.
-    std::erase_if(items, [&](const Sequence::Item& item) {
+    const auto is_skipped = [&](const Sequence::Item& item) {
       begin_iteration(statement, outer, item);
       const bool admitted = admits(statement);
       end_iteration(item);
       return !admitted;
-    });
+    };
+    if (statement.expressions.size() > 2)
+      items.erase(std::remove_if(items.begin(), items.end(), is_skipped), items.end());
   }
   bool ran = false;
   Flow flow = Flow::next;
@@ -142,12 +144,17 @@ Machine::Flow Machine::run_loop(const Statement& statement, const Value& sequenc
   return execute_in(child_of(scope_), statement.bodies[1]);
 }
 
-std::vector<Sequence::Item> Machine::loop_items(const Statement& statement, const Value& sequence) {
+Sequence::Items Machine::loop_items(const Statement& statement, const Value& sequence) {
   if (const Sequence* tracked = as_sequence(sequence)) return tracked->items(statement.sees_rejected);
-  std::vector<Sequence::Item> items;
-  for (Value& item : iterate(sequence)) {
+  Sequence::Items items;
+  const auto add = [&](Value item) {
     const Origin subject = host_.subject_of(item);
     items.push_back({std::move(item), subject});
+  };
+  if (sequence.is_list()) {
+    for (const Value& item : sequence.items()) add(sequence.inherit(item));
+  } else {
+    for (Value& item : iterate(sequence)) add(std::move(item));
   }
   return items;
 }
@@ -155,7 +162,7 @@ std::vector<Sequence::Item> Machine::loop_items(const Statement& statement, cons
 void Machine::begin_iteration(const Statement& statement, const ScopePointer& outer,
                               const Sequence::Item& item) {
   spend(1);
-  if (scope_.use_count() == 1) {
+  if (scope_ && scope_->use_count() == 1) {
     scope_->variables.clear();
   } else {
     scope_ = child_of(outer);

@@ -9,6 +9,21 @@ using Kind = Statement::Kind;
 
 }  // namespace
 
+void Machine::clear() {
+  call_ = program_.calls().top();
+  parent_ = nullptr;
+  scope_ = nullptr;
+  output_.clear();
+  marks_.clear();
+  deferred_.clear();
+  subjects_.clear();
+  subject_changes_.clear();
+  captured_ = {};
+  capture_depth_ = call_depth_ = steps_ = 0;
+  place_ = nullptr;
+  callee_ = nullptr;
+}
+
 void Machine::run(const Template& source) { run_template(source, nullptr); }
 
 Machine::Mark Machine::writer_of(std::size_t offset, bool printed) const {
@@ -19,7 +34,10 @@ Machine::Mark Machine::writer_of(std::size_t offset, bool printed) const {
 
 Machine::Flow Machine::execute(const Body& body) {
   for (const Statement& statement : body) {
-    if (const Flow flow = execute(statement); flow != Flow::next) return flow;
+    if (statement.kind == Kind::text && !statement.after_extends) {
+      write_text(statement);
+    } else if (const Flow flow = execute(statement); flow != Flow::next)
+      return flow;
   }
   return Flow::next;
 }
@@ -41,8 +59,7 @@ Machine::Flow Machine::execute(const Statement& statement) {
   }
   switch (statement.kind) {
     case Kind::text:
-      mark(statement);
-      output_.append(statement.place.text());
+      write_text(statement);
       break;
     case Kind::print:
       print(statement);
@@ -110,6 +127,12 @@ void Machine::print(const Statement& statement) {
     if (chosen->kind == Expression::Kind::constant && chosen->value.is_undefined()) return;
     return write(statement, evaluate(*chosen));
   }
+  Origin origin = kAuthor;
+  if (const Value* found = peek(expression, origin);
+      found != nullptr && found->is_string() && origin != kAuthor) {
+    mark(statement);
+    return output_.append(found->as_string(), origin);
+  }
   if (expression.kind != Expression::Kind::call) return write(statement, evaluate(expression));
 
   // A macro writes straight to the output, so that its loops can be deferred.
@@ -140,7 +163,7 @@ void Machine::assign(const Expression& target, Value value) {
 }
 
 void Machine::set(Symbol symbol, Value value, const Statement* macro) {
-  if (scope_.use_count() > 1) scope_ = std::make_shared<Scope>(*scope_);
+  if (scope_->use_count() > 1) scope_ = new Scope(*scope_);
   for (Scope::Variable& variable : scope_->variables) {
     if (variable.symbol != symbol) continue;
     variable = {symbol, macro, std::move(value)};

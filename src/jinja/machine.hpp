@@ -45,6 +45,8 @@ class Machine {
 
   Machine(Program& program, const Host& host)
       : program_(program), host_(host), call_(program.calls().top()) {}
+  /// Makes it as new, but for the memory that it has gathered.
+  void clear();
 
   void run(const Template& source);
   void run_iteration(const DeferredLoop& deferred, const Value& item);
@@ -93,6 +95,12 @@ class Machine {
   void mark(const Statement& statement) {
     if (capture_depth_ == 0) marks_.push_back({output_.string().size(), &statement, call_});
   }
+  void write_text(const Statement& statement) {
+    place_ = &statement.place;
+    ++steps_;
+    mark(statement);
+    output_.append(statement.place.text());
+  }
   template <typename Run>
   Value capture(const Run& run) {
     Text outer = std::exchange(output_, {});
@@ -131,18 +139,20 @@ class Machine {
   /// None if its iterations can run later. Null if the host knows why not.
   std::optional<const char*> whole_because(const Statement& statement, const Sequence& tracked) const;
   Flow run_loop(const Statement& statement, const Value& sequence, std::size_t depth);
-  std::vector<Sequence::Item> loop_items(const Statement& statement, const Value& sequence);
+  Sequence::Items loop_items(const Statement& statement, const Value& sequence);
   void begin_iteration(const Statement& statement, const ScopePointer& outer, const Sequence::Item& item);
   void end_iteration(const Sequence::Item& item);
   bool admits(const Statement& statement);
 
   // Expressions: evaluate.cpp.
   Value evaluate(const Expression& expression);
+  /// Follows a path such as `a.b.c` through mappings without a copy, and notes its first origin. Else null.
+  const Value* peek(const Expression& path, Origin& origin) const;
   Value evaluate_member(const Expression& expression);
   Value evaluate_container(const Expression& expression);
   Value evaluate_comparison(const Expression& expression);
   Value evaluate_filter(const Expression& expression);
-  Arguments evaluate_arguments(const Expression& call);
+  void evaluate_arguments(const Expression& call, Arguments& arguments);
   /// Calls anything but a macro. A macro is returned in `macro`, for the caller to print or capture.
   Value call_or_find_macro(const Expression& call, Arguments& arguments, Value& macro);
   void spread(const Value& more, bool named, Arguments& arguments);

@@ -8,11 +8,10 @@
 #include <string>
 
 #include "jinja/calls.hpp"
+#include "jinja/scope.hpp"
 #include "jinja/syntax/vocabulary.hpp"
 
 namespace tactile::jinja {
-
-struct Scope;
 
 /// A set of templates compiled together, with their global variables. One thread at a time.
 class Program {
@@ -39,7 +38,7 @@ class Program {
   std::string_view keep(std::string_view name) { return *kept_.emplace(name).first; }
   Calls& calls() { return calls_; }
   /// Where the one import of a template that only defines macros is kept.
-  std::shared_ptr<Scope>& shared_module(const Template& module) { return modules_[&module]; }
+  ScopePointer& shared_module(const Template& module) { return modules_[&module]; }
 
  private:
   void resolve(Statement& statement);
@@ -49,7 +48,7 @@ class Program {
   std::deque<Template> templates_;
   std::map<std::string, const Template*, std::less<>> named_;
   std::vector<Value> globals_;
-  std::map<const Template*, std::shared_ptr<Scope>> modules_;
+  std::map<const Template*, ScopePointer> modules_;
   std::set<std::string, std::less<>> global_names_;
   std::set<std::string, std::less<>> kept_;
   Calls calls_;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <memory>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
 
 #include "jinja/dynamic.hpp"
 #include "jinja/syntax/vocabulary.hpp"
@@ -8,11 +9,13 @@
 namespace tactile::jinja {
 
 struct Scope;
-using ScopePointer = std::shared_ptr<Scope>;
+using ScopePointer = boost::intrusive_ptr<Scope>;
 
 /// One level of variables. The Machine copies a shared scope before it sets anything in it,
 /// so holding a pointer is holding a snapshot.
-struct Scope {
+struct Scope : boost::intrusive_ref_counter<Scope, boost::thread_unsafe_counter> {
+  explicit Scope(ScopePointer outer) : parent(std::move(outer)) {}
+
   struct Variable {
     Symbol symbol;
     /// A macro is kept as its definition, and meets its scope on lookup. So no scope owns itself.
@@ -21,12 +24,10 @@ struct Scope {
   };
 
   ScopePointer parent;
-  boost::container::small_vector<Variable, 2> variables;
+  boost::container::small_vector<Variable, 4> variables;
 };
 
-inline ScopePointer child_of(ScopePointer parent) {
-  return std::make_shared<Scope>(Scope{.parent = std::move(parent)});
-}
+inline ScopePointer child_of(ScopePointer parent) { return new Scope(std::move(parent)); }
 
 /// The variable's value, or none if no scope sets it.
 std::optional<Value> lookup(const ScopePointer& scope, Symbol symbol);

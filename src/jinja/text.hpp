@@ -12,6 +12,11 @@ namespace tactile::jinja {
 class Text {
  public:
   void append(std::string_view text, Origin origin = kAuthor);
+  /// Keeps its memory.
+  void clear() {
+    string_.clear();
+    spans_.clear();
+  }
   /// Appends the bytes [begin, end) of a string.
   void append_slice(const Value& string, std::size_t begin, std::size_t end);
   /// Appends a value as `{{ value }}` prints it.

@@ -19,11 +19,16 @@ void Fragment::invalidate() {
   root.queue[depth].push_back(*this);
 }
 
-std::string Fragment::path() const {
-  if (parent == nullptr) return {};
-  std::string outer = parent->owner.path();
+std::string Fragment::path(std::size_t spare) const {
+  if (parent == nullptr) {
+    std::string empty;
+    empty.reserve(spare);
+    return empty;
+  }
+  std::string outer = parent->owner.path(spare + 1 + position->size());
   append_ordinal(outer, parent->ordinal);
-  return outer + *position;
+  outer += *position;
+  return outer;
 }
 
 std::vector<Origin> Fragment::subjects() const {
@@ -48,17 +53,15 @@ const CollectionPointer& Loop::collection() const {
   return static_cast<const TrackedSequence*>(deferred.sequence.as_object())->collection();
 }
 
-const Entry* Loop::entry(const std::string& position) const {
-  const auto found = collection()->entries().find(position);
-  const bool visits =
-      found != collection()->entries().end() && found->second.visible(deferred.loop->sees_rejected);
-  return visits ? &found->second : nullptr;
+bool Loop::visits(const Fragment& child) const {
+  return child.entry != nullptr && child.entry->visible(deferred.loop->sees_rejected);
 }
 
-void Loop::on_change(const std::string& position, const Entry* /*before*/, const Entry* /*after*/) {
+void Loop::on_change(const std::string& position, const Entry* /*before*/, const Entry* after) {
   // A fragment whose entry is gone finds that out when its turn comes.
-  const auto child = children.try_emplace(position, owner.root, this).first;
+  const auto child = children.try_emplace(children.end(), position, owner.root, this);
   child->second.position = &child->first;
+  child->second.entry = after;
   child->second.invalidate();
 }
 

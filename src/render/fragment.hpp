@@ -23,8 +23,9 @@ struct Fragment final : Reader, Link {
   ~Fragment();
   void invalidate() override;
 
-  /// Sorts as its text does, and starts with the paths of the fragments around it.
-  [[nodiscard]] std::string path() const;
+  /// Sorts as its text does, and starts with the paths of the fragments around it. It has room for `spare`
+  /// more bytes.
+  [[nodiscard]] std::string path(std::size_t spare = 0) const;
   /// The objects of the loops around it, innermost first.
   [[nodiscard]] std::vector<Origin> subjects() const;
 
@@ -32,12 +33,14 @@ struct Fragment final : Reader, Link {
   Loop* parent;
   /// Its entry's position in the parent's collection.
   const std::string* position = nullptr;
+  /// Null once that has gone.
+  const Entry* entry = nullptr;
   Origin subject = kAuthor;
   bool failed = false;
 
   std::vector<Dependency> reads;
   std::vector<std::unique_ptr<Loop>> loops;
-  std::vector<Document::Handle> pieces;
+  boost::container::small_vector<Document::Handle, 1> pieces;
   std::vector<Table::Row> rows;
   std::vector<Effect> effects;
 };
@@ -47,8 +50,7 @@ struct Loop final : Listener {
   Loop(Fragment& fragment, std::size_t index, jinja::DeferredLoop found);
   void on_change(const std::string& position, const Entry* before, const Entry* after) override;
   [[nodiscard]] const CollectionPointer& collection() const;
-  /// Null if the loop no longer visits `position`.
-  [[nodiscard]] const Entry* entry(const std::string& position) const;
+  [[nodiscard]] bool visits(const Fragment& child) const;
 
   Fragment& owner;
   /// Its place among the owner's pieces and loops.
@@ -92,6 +94,8 @@ struct Root {
   Progress progress = Progress::unsettled;
   /// By the path of the fragment that failed.
   std::map<std::string, Problem> problems;
+  /// Kept from one fragment to the next for its buffers.
+  std::optional<jinja::Machine> machine;
   std::size_t fragments = 0;
   Fragment top{*this, nullptr};
 };

@@ -48,9 +48,9 @@ class ResourceHandle final : public jinja::Dynamic {
     const std::size_t width = resource_.store.index_width();
     if (arguments.positional.size() > width || !arguments.named.empty())
       raise("`indexBy` has only {} keys", width);
-    std::vector<std::string> prefix;
-    for (const Value& key : arguments.positional) prefix.push_back(store::index_text(jinja::freeze(key)));
-    const CollectionPointer selection = inputs_.select(resource_, prefix);
+    store::Prefix prefix;
+    for (const Value& key : arguments.positional) prefix.extend(key.is_string() ? key : jinja::freeze(key));
+    const CollectionPointer selection = inputs_.select(resource_, std::move(prefix));
     if (const auto* on_demand = resource_.as_on_demand(*selection);
         on_demand && !on_demand->awaited.empty()) {
       selection->tracker().read(selection, Aspect::everything);

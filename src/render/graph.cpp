@@ -6,7 +6,9 @@ namespace tactile::render {
 namespace {
 
 /// Loops inside loops multiply, while each iteration stays within its own limits.
-constexpr std::size_t kMostFragments = 3'000'000;
+constexpr std::size_t kMostFragments = 2'000'000;
+
+constexpr std::size_t kMostKeptBytes = 16'384;
 
 /// Thrown when a table is needed while it is being brought up to date.
 struct Cycle {
@@ -77,6 +79,7 @@ Problem Graph::make_problem(const Fragment& fragment, Error error, std::vector<O
 Graph::~Graph() {
   // Fragments of one root hold the collections of another's table, which must outlive them.
   for (Root& root : roots_) {
+    root.machine.reset();
     root.top.loops.clear();
     root.top.reads.clear();
     root.top.rows.clear();
@@ -124,6 +127,7 @@ void Graph::start_over() {
   for (Root& root : roots_) retract(root.top);
   for (Root& root : roots_) {
     root.uses.clear();
+    root.machine.reset();
     root.top.invalidate();
   }
   fresh_ = true;
@@ -158,13 +162,31 @@ Table& Graph::use(Root& table) {
 }
 
 void Graph::refresh(Fragment& fragment) {
-  if (Loop* loop = fragment.parent; loop != nullptr && loop->entry(*fragment.position) == nullptr) {
+  if (Loop* loop = fragment.parent; loop != nullptr && !loop->visits(fragment)) {
     retract(fragment);
     tracker_.ended(&fragment);
     loop->children.erase(loop->children.find(*fragment.position));
     return;
   }
-  Run run(fragment, program_, *this);
+  const bool is_new = fragment.loops.empty();
+  run_and_keep(fragment);
+  check_size(fragment);
+  if (!is_new) return;
+  // Nothing can spare these. Now, their objects are in the processor's cache, and their text comes in order.
+  for (const std::unique_ptr<Loop>& loop : fragment.loops) {
+    for (auto child = loop->children.begin(); child != loop->children.end();) {
+      Fragment& inner = (child++)->second;
+      inner.unlink();
+      refresh(inner);
+    }
+  }
+}
+
+void Graph::run_and_keep(Fragment& fragment) {
+  // A table that it reads may have to run meanwhile, but no other fragment of this root.
+  std::optional<jinja::Machine>& machine = fragment.root.machine;
+  if (!machine) machine.emplace(program_, *this);
+  Run run(fragment, *machine);
   execute(run);
   steps_ += run.machine.steps();
   if (profiler_) profiler_->count_run(fragment.root);
@@ -186,12 +208,13 @@ void Graph::refresh(Fragment& fragment) {
     set_loops(fragment, run.machine.deferred_loops());
     set_effects(fragment, std::move(run.effects));
   }
-  set_reads(fragment, std::move(run.reads));
-  check_size(fragment);
+  set_reads(fragment, run.reads);
+  if (machine->output().string().size() > kMostKeptBytes) return machine.reset();
+  machine->clear();
 }
 
 std::unique_ptr<Run> Graph::rehearse(Fragment& fragment) {
-  auto run = std::make_unique<Run>(fragment, program_, *this);
+  auto run = std::make_unique<Run>(fragment, std::make_unique<jinja::Machine>(program_, *this));
   execute(*run);
   return run;
 }
@@ -202,7 +225,7 @@ void Graph::execute(Run& run) {
   const Tracker::Recording recording(tracker_, &run.reads);
   try {
     if (const Loop* loop = fragment.parent) {
-      const Entry& entry = *loop->entry(*fragment.position);
+      const Entry& entry = *fragment.entry;
       fragment.subject = entry.subject;
       raise_if_failed(entry);
       if (loop->depth > jinja::kMaxCallDepth)
@@ -251,7 +274,7 @@ void Graph::check_output(Run& run) {
   }
 }
 
-void Graph::set_reads(Fragment& fragment, Tracker::Reads reads) {
+void Graph::set_reads(Fragment& fragment, Tracker::Reads& reads) {
   std::ranges::sort(reads);
   reads.erase(std::unique(reads.begin(), reads.end()), reads.end());
   std::vector<Dependency> dependencies(reads.size());
@@ -271,11 +294,10 @@ void Graph::set_text(Fragment& fragment, Run& run) {
   for (const Document::Handle piece : fragment.pieces) document.set(piece, "");
   fragment.pieces.clear();
   if (text.empty()) return;
-  const std::string path = fragment.path();
   for (std::size_t i = 0, begin = 0; i <= loops.size(); ++i) {
     const std::size_t end = i == loops.size() ? text.size() : loops[i].offset;
     if (end == begin) continue;
-    std::string key = path;
+    std::string key = fragment.path(1);
     append_ordinal(key, 2 * i);
     document.set(fragment.pieces.emplace_back(document.piece(std::move(key))),
                  text.substr(begin, end - begin));
@@ -350,7 +372,7 @@ std::optional<Problem> Graph::first_problem() {
 }
 
 Origin Graph::subject_of(const Value& item) const {
-  const bool is_object = item.is_map() && item.origin() != kAuthor && item["metadata"].is_map() &&
+  const bool is_object = item.is_map() && item.origin() != kAuthor &&
                          inputs_.object(item.origin()).values().data() == item.values().data();
   return is_object ? item.origin() : kAuthor;
 }

@@ -14,13 +14,17 @@ struct Pending {};
 
 /// A run in progress, or just ended: what the template's functions add to.
 struct Run {
-  Run(Fragment& running, jinja::Program& program, const jinja::Host& host)
-      : fragment(running), machine(program, host) {}
+  Run(Fragment& running, jinja::Machine& idle) : fragment(running), machine(idle) {}
+  /// With a machine of its own.
+  Run(Fragment& running, std::unique_ptr<jinja::Machine> own) : Run(running, *own) {
+    own_machine = std::move(own);
+  }
   /// The object of the innermost loop that has one.
   [[nodiscard]] Origin subject() const;
 
   Fragment& fragment;
-  jinja::Machine machine;
+  jinja::Machine& machine;
+  std::unique_ptr<jinja::Machine> own_machine;
   Tracker::Reads reads;
   std::vector<Table::Emission> emissions;
   std::vector<Effect> effects;
@@ -67,11 +71,12 @@ class Graph final : public jinja::Host, public FilterRunner {
   void settle(Root& root);
   void start_over();
   void refresh(Fragment& fragment);
+  void run_and_keep(Fragment& fragment);
   void execute(Run& run);
   void check_output(Run& run);
   [[nodiscard]] Problem make_problem(const Fragment& fragment, Error error, std::vector<Origin> suspects,
                                      Origin subject) const;
-  void set_reads(Fragment& fragment, Tracker::Reads reads);
+  void set_reads(Fragment& fragment, Tracker::Reads& reads);
   void set_text(Fragment& fragment, Run& run);
   void set_loops(Fragment& fragment, std::vector<jinja::DeferredLoop>& found);
   void set_effects(Fragment& fragment, std::vector<Effect> effects);

@@ -12,8 +12,6 @@ Position Place::position() const {
           std::max(in->where.column, 1) + static_cast<int>(begin - line_start)};
 }
 
-std::string_view Place::text() const { return std::string_view(in->source).substr(begin, end - begin); }
-
 Error Place::error(std::string message) const {
   static constexpr std::size_t kMostBefore = 80;
   static constexpr std::size_t kMostAfter = 60;

@@ -146,4 +146,6 @@ struct Template {
   bool only_macros = false;
 };
 
+inline std::string_view Place::text() const { return {in->source.data() + begin, end - begin}; }
+
 }  // namespace tactile::jinja

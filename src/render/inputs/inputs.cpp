@@ -1,38 +1,25 @@
 #include "render/inputs/inputs.hpp"
 
+#include <algorithm>
+
 #include "render/output/escaping.hpp"
 
 namespace tactile::render {
 namespace {
 
-std::string position_of(const store::ObjectKey& key) { return key.ns + '\0' + key.name + '\0'; }
-
-void extend_selection(std::string& name, const std::string& part) {
-  name += fmt::format("{}:{}", part.size(), part);
-}
-
-/// The names of all the selections that hold `object`.
-std::set<std::string> selections_of(const store::Store& store, const Value& object) {
-  std::set<std::string> names;
-  for (const store::IndexKey& key : store.index_keys(object)) {
-    std::string name;
-    names.insert(name);
-    for (const std::string& part : key) {
-      extend_selection(name, part);
-      names.insert(name);
-    }
-  }
-  return names;
+std::string position_of(const store::ObjectKey& key) {
+  std::string position(key.ns.size() + key.name.size() + 2, '\0');
+  key.ns.copy(position.data(), key.ns.size());
+  key.name.copy(&position[key.ns.size() + 1], key.name.size());
+  return position;
 }
 
 }  // namespace
 
 Inputs::Inputs(const config::Config& config, Tracker& tracker) : tracker_(tracker) {
   for (const auto& [name, watched] : config.watched_resources) {
-    resources_.emplace(name, Resource{name,
-                                      watched.on_error,
-                                      watched.store == config::StoreKind::on_demand,
-                                      {watched.index_by, watched.ignore_fields}});
+    resources_.try_emplace(name, name, watched.on_error, watched.store == config::StoreKind::on_demand,
+                           store::Store(watched.index_by, watched.ignore_fields));
   }
 }
 
@@ -57,25 +44,37 @@ void Inputs::update(Resource& resource, const store::ChangeSet& changes, bool ve
   // again.
   store::ChangeSet kept = changes;
   for (auto& [key, object] : kept.objects) {
-    const Value& known = resource.store.get(key);
+    const Value& known = resource.store.get(key).object;
     if (store::is_stub(object) && !known.is_undefined() && resource.readership.is_read(key)) object = known;
   }
   apply(resource, kept);
 }
 
 void Inputs::apply(Resource& resource, const store::ChangeSet& changes) {
-  for (const store::Change& change : resource.store.apply(changes)) {
-    Origin& origin = resource.origins[change.key];
-    if (origin == kAuthor) origin = add_source({&resource, change.key});
-    committed_versions_.emplace(origin, change.before);
-    if (change.before["metadata"]["uid"] != change.after["metadata"]["uid"]) news_.insert(origin);
+  for (auto& [key, before, after] : resource.store.apply(changes)) {
+    Origin origin = before.origin;
+    if (origin == kAuthor) {
+      const auto returning = resource.departed.extract(key);
+      origin = returning ? returning.mapped() : add_source({&resource, std::move(key)});
+    }
+    Source& source = sources_.at(origin);
+    source.object = after == nullptr ? Value() : after->object;
+    if (after == nullptr) {
+      resource.departed.emplace(source.key, origin);
+    } else {
+      after->origin = origin;
+    }
+    committed_versions_.emplace(origin, before.object);
+    if (before.object["metadata"]["uid"] != source.object["metadata"]["uid"])
+      news_.insert(news_.end(), origin);
     if (rejections_.contains(origin)) tracker_.disturb(origin);
-    publish(origin, change.before);
+    publish(origin, before.object);
   }
 }
 
 Entry Inputs::entry_of(Origin origin) const {
-  return {.value = object(origin).with_origin(origin), .subject = origin, .aside = sources_.at(origin).aside};
+  const Source& source = sources_.at(origin);
+  return {.value = source.object.with_origin(origin), .subject = origin, .aside = source.aside};
 }
 
 void Inputs::publish(Origin origin, const Value& before) {
@@ -83,9 +82,9 @@ void Inputs::publish(Origin origin, const Value& before) {
   const Resource& resource = *source.resource;
   if (resource.selections.empty()) return;
   const std::string position = position_of(source.key);
-  const std::set<std::string> now = selections_of(resource.store, object(origin));
-  for (const std::string& name : now) {
-    const CollectionPointer selection = Collection::find(resource.selections, name);
+  const store::Prefixes now = resource.store.prefixes_of(source.object);
+  for (const store::Prefix& prefix : now) {
+    const CollectionPointer selection = Collection::find(resource.selections, prefix.bytes);
     if (!selection) continue;
     if (OnDemandSelection* on_demand = resource.as_on_demand(*selection)) {
       on_demand->add_member(source.key);
@@ -97,9 +96,10 @@ void Inputs::publish(Origin origin, const Value& before) {
     }
     selection->put(position, entry_of(origin));
   }
-  for (const std::string& name : selections_of(resource.store, before)) {
-    const CollectionPointer selection =
-        now.contains(name) ? nullptr : Collection::find(resource.selections, name);
+  for (const store::Prefix& prefix : resource.store.prefixes_of(before)) {
+    const CollectionPointer selection = std::ranges::binary_search(now, prefix)
+                                            ? nullptr
+                                            : Collection::find(resource.selections, prefix.bytes);
     if (!selection) continue;
     if (OnDemandSelection* on_demand = resource.as_on_demand(*selection))
       on_demand->remove_member(source.key);
@@ -107,16 +107,16 @@ void Inputs::publish(Origin origin, const Value& before) {
   }
 }
 
-CollectionPointer Inputs::select(Resource& resource, std::span<const std::string> prefix) {
-  std::string name;
-  for (const std::string& part : prefix) extend_selection(name, part);
-  if (CollectionPointer known = Collection::find(resource.selections, name)) return known;
+CollectionPointer Inputs::select(Resource& resource, store::Prefix prefix) {
+  if (CollectionPointer known = Collection::find(resource.selections, prefix.bytes)) return known;
   CollectionPointer made = resource.on_demand
                                ? std::make_shared<OnDemandSelection>(tracker_, resource.readership)
                                : std::make_shared<Collection>(tracker_);
-  made->enter(resource.selections, std::move(name));
-  for (const store::ObjectKey& key : resource.store.find(prefix)) {
-    const Origin origin = resource.origins.at(key);
+  const store::Store::Items items = resource.store.find(prefix);
+  made->enter(resource.selections, std::move(prefix.bytes));
+  for (const store::Store::Item* item : items) {
+    const store::ObjectKey& key = item->first;
+    const Origin origin = item->second.origin;
     if (rejections_.contains(origin)) tracker_.disturb(origin);
     made->put(position_of(key), entry_of(origin));
     if (OnDemandSelection* on_demand = resource.as_on_demand(*made)) {
@@ -176,7 +176,7 @@ const Source* Inputs::source(Origin origin) const {
 const Value& Inputs::object(Origin origin) const {
   static const Value kMissing;
   const Source* found = source(origin);
-  return found == nullptr || found->resource == nullptr ? kMissing : found->resource->store.get(found->key);
+  return found == nullptr ? kMissing : found->object;
 }
 
 const Value& Inputs::latest(Origin origin) const {
@@ -185,9 +185,9 @@ const Value& Inputs::latest(Origin origin) const {
 }
 
 Origin Inputs::origin_of(const ObjectRef& ref) const {
-  const auto& origins = resources_.at(ref.resource).origins;
-  const auto found = origins.find(ref.key);
-  return found == origins.end() ? kAuthor : found->second;
+  const Resource& resource = resources_.at(ref.resource);
+  const auto departed = resource.departed.find(ref.key);
+  return departed == resource.departed.end() ? resource.store.get(ref.key).origin : departed->second;
 }
 
 bool Inputs::older(Origin a, Origin b) const {
@@ -247,7 +247,7 @@ void Inputs::commit() {
   for (const auto& [origin, version] : std::exchange(committed_versions_, {})) {
     if (!object(origin).is_undefined() || latest_versions_.contains(origin)) continue;
     const auto gone = sources_.extract(origin);
-    gone.mapped().resource->origins.erase(gone.mapped().key);
+    gone.mapped().resource->departed.erase(gone.mapped().key);
   }
   std::erase_if(urls_, [&](const auto& entry) {
     const auto& [request, url] = entry;

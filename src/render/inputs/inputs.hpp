@@ -20,8 +20,9 @@ struct Resource {
   config::OnError on_error;
   bool on_demand;
   store::Store store;
-  std::map<store::ObjectKey, Origin> origins;
-  /// By prefix of the index key.
+  /// The objects that have left the store since the last commit.
+  std::map<store::ObjectKey, Origin> departed;
+  /// By the bytes of a store::Prefix.
   Registry selections;
   Readership readership;
 
@@ -36,6 +37,8 @@ struct Source {
   Resource* resource = nullptr;
   store::ObjectKey key;
   Aside aside = Aside::no;
+  /// As in the store.
+  Value object;
 
   [[nodiscard]] bool can_isolate() const {
     return resource != nullptr && resource->on_error == config::OnError::isolate;
@@ -52,7 +55,7 @@ class Inputs {
   /// Unless `verbatim`, a stub doesn't replace an object that is read.
   void update(Resource& resource, const store::ChangeSet& changes, bool verbatim = false);
   /// The objects whose index key starts with `prefix`.
-  CollectionPointer select(Resource& resource, std::span<const std::string> prefix);
+  CollectionPointer select(Resource& resource, store::Prefix prefix);
 
   /// Changes with `answer(request)`. Its entry is the body, if there is one.
   CollectionPointer url(const UrlRequest& request);
@@ -104,7 +107,7 @@ class Inputs {
   std::unordered_map<Origin, Source> sources_;
   Origin last_origin_ = kAuthor;
   /// Of the objects that changed since the last commit.
-  std::map<Origin, Value> committed_versions_;
+  boost::unordered_flat_map<Origin, Value> committed_versions_;
   /// Of the objects that are held.
   std::map<Origin, Value> latest_versions_;
   std::map<Origin, Error> rejections_;

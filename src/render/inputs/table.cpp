@@ -41,7 +41,8 @@ CollectionPointer Table::listing(std::span<const Value> prefix) {
   if (CollectionPointer known = Collection::find(listings_, name)) return known;
   auto made = std::make_shared<Collection>(tracker_);
   made->enter(listings_, name);
-  for (auto at = groups_.lower_bound(name); at != groups_.end() && at->first.starts_with(name); ++at) {
+  const auto& groups = *groups_.in_order;
+  for (auto at = groups.lower_bound(name); at != groups.end() && at->first.starts_with(name); ++at) {
     list_in(*made, at->second->shared_from_this());
   }
   return made;

@@ -41,7 +41,7 @@ class Table {
 
   Tracker& tracker_;
   FilterRunner& runner_;
-  Registry groups_;
+  Registry groups_{.in_order{std::in_place}};
   Registry listings_;
 };
 

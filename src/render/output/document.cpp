@@ -9,7 +9,13 @@ constexpr std::size_t kNone = std::string::npos;
 
 }  // namespace
 
-Document::Document() { pieces_.try_emplace(std::string(kEnd)); }
+Document::Document() : after_latest_(pieces_.try_emplace(std::string(kEnd)).first) {}
+
+Document::Handle Document::piece(std::string key) {
+  const auto made = pieces_.try_emplace(after_latest_, std::move(key));
+  after_latest_ = std::next(made);
+  return made;
+}
 
 void Document::set(Handle piece, std::string_view text) {
   Piece& target = piece->second;
@@ -44,7 +50,8 @@ FileEdit Document::flush() {
   FileEdit edit;
   const auto compare = [&](Handle piece) {
     std::optional<std::string> now = chunk_at(piece, false);
-    if (now != chunk_at(piece, true)) edit.chunks.emplace(piece->first, std::move(now));
+    if (now != chunk_at(piece, true))
+      edit.chunks.emplace_hint(edit.chunks.end(), piece->first, std::move(now));
   };
   for (const auto& [piece, flushed] : edits_) {
     compare(piece);
@@ -57,6 +64,7 @@ FileEdit Document::flush() {
     piece->second.edit.reset();
     if (piece->second.text.empty()) pieces_.erase(piece);
   }
+  after_latest_ = std::prev(pieces_.end());
   return edit;
 }
 

@@ -36,7 +36,7 @@ class Document {
   Document();
 
   /// The piece under `key`, which must sort before "\xff". Follow with `set`.
-  Handle piece(std::string key) { return pieces_.try_emplace(std::move(key)).first; }
+  Handle piece(std::string key);
   void set(Handle piece, std::string_view text);
   /// In bytes.
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -49,6 +49,8 @@ class Document {
   [[nodiscard]] std::optional<std::string> chunk_at(Pieces::const_iterator piece, bool as_flushed) const;
 
   Pieces pieces_;
+  /// Where the next piece is likely to go.
+  Handle after_latest_;
   std::size_t size_ = 0;
   /// Each piece that was set, with its text as flushed.
   std::vector<std::pair<Handle, std::string>> edits_;

@@ -13,7 +13,8 @@ constexpr std::string_view kBlank = " \t\n";
 constexpr std::size_t kNone = std::string_view::npos;
 using Complaint = std::optional<std::string>;
 
-bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\n'; }
+constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }
 
 std::string describe(char c) {
   if (c == ' ') return "a space";
@@ -22,16 +23,35 @@ std::string describe(char c) {
                        : fmt::format("`{}`", c);
 }
 
-Complaint forbid(std::string_view value, std::string_view characters, bool allow_tab = false) {
-  const auto* found = std::ranges::find_if(value, [&](char c) {
-    return (is_control(c) && !(allow_tab && c == '\t')) || characters.find(c) != kNone;
-  });
+/// The control characters and some more, by byte.
+using Forbidden = std::array<bool, 256>;
+
+consteval Forbidden controls_and(std::string_view more, bool allow_tab = false) {
+  Forbidden table{};
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const auto c = static_cast<char>(i);
+    table[i] = (is_control(c) && !(allow_tab && c == '\t')) || more.find(c) != kNone;
+  }
+  return table;
+}
+
+constexpr Forbidden kInWords = controls_and(" \"'\\#$%(),{}@");
+constexpr Forbidden kInCrtLists = controls_and(" []#");
+constexpr Forbidden kInKeys = controls_and(" ");
+constexpr Forbidden kInText = controls_and("", true);
+constexpr Forbidden kInQuotes = controls_and("%", true);
+
+Complaint forbid(std::string_view value, const Forbidden& forbidden) {
+  const auto* found = std::ranges::find_if(value, [&](unsigned char c) { return forbidden[c]; });
   return found == value.end() ? Complaint() : "holds " + describe(*found);
 }
+
+constexpr std::size_t kLongestKeyword = std::string_view("unless").size();
 
 /// Words that end a list of arguments or steer a condition, even in quotes.
 Complaint forbid_keyword(std::string_view word) {
   if (word.empty()) return "is empty, and so drops a word";
+  if (word.size() > kLongestKeyword) return std::nullopt;
   constexpr std::array<std::string_view, 7> kKeywords = {"if", "unless", "or", "||", "!", "{", "}"};
   return std::ranges::count(kKeywords, word) == 0 ? Complaint() : fmt::format("makes the word `{}`", word);
 }
@@ -43,24 +63,25 @@ struct Occurrence {
   std::size_t end;
 
   [[nodiscard]] std::string_view value() const { return text.substr(begin, end - begin); }
-  [[nodiscard]] bool starts_word() const { return begin == 0 || kBlank.find(text[begin - 1]) != kNone; }
+  [[nodiscard]] bool starts_word() const { return begin == 0 || is_blank(text[begin - 1]); }
   [[nodiscard]] std::string_view line_before() const {
     const std::string_view before = text.substr(0, begin);
     return before.substr(before.rfind('\n') + 1);
   }
   /// The word around it, cut short where it is too long to be a keyword.
   [[nodiscard]] std::string_view word() const {
-    constexpr std::size_t kReach = 8;
-    const std::size_t lowest = begin - std::min(begin, kReach);
-    const std::size_t from = lowest + (text.substr(lowest, begin - lowest).find_last_of(kBlank) + 1);
-    const std::string_view after = text.substr(end, kReach);
-    return text.substr(from, end - from + std::min(after.find_first_of(kBlank), after.size()));
+    std::size_t from = begin;
+    std::size_t to = end;
+    while (to - from <= kLongestKeyword && from > 0 && !is_blank(text[from - 1])) --from;
+    while (to - from <= kLongestKeyword && to < text.size() && !is_blank(text[to])) ++to;
+    return text.substr(from, to - from);
   }
 };
 
-Complaint check_word(const Occurrence& at, std::string_view forbidden) {
+Complaint check_word(const Occurrence& at, const Forbidden& forbidden) {
   if (Complaint complaint = forbid(at.value(), forbidden)) return complaint;
-  if (at.starts_word() && at.value().find_first_of("-.!") == 0)
+  if (at.starts_word() &&
+      (at.value().starts_with('-') || at.value().starts_with('.') || at.value().starts_with('!')))
     return "starts a word with " + describe(at.value()[0]);
   return forbid_keyword(at.word());
 }
@@ -89,7 +110,7 @@ Complaint check_quoted_after(std::string_view line) {
       quote = c;
     } else if (c == quote) {
       quote = '\0';
-    } else if (quote == '\0' && kBlank.find(c) != kNone) {
+    } else if (quote == '\0' && is_blank(c)) {
       parentheses = 0;
     } else {
       parentheses += static_cast<int>(c == '(') - static_cast<int>(c == ')');
@@ -103,10 +124,10 @@ Complaint check_map(const Occurrence& at) {
   std::string_view line = at.line_before();
   line.remove_prefix(std::min(line.find_first_not_of(kBlank), line.size()));
   // A line that starts with a certificate is a crt-list's, in which every word means something.
-  if (line.starts_with(kCertificatesFolder)) return check_word(at, " []#");
-  if (line.find_first_of(kBlank) != kNone) return forbid(at.value(), "", true);
+  if (line.starts_with(kCertificatesFolder)) return check_word(at, kInCrtLists);
+  if (line.find_first_of(kBlank) != kNone) return forbid(at.value(), kInText);
   if (line.empty() && at.value().starts_with('#')) return "starts a key with `#`";
-  return at.word().empty() ? "is empty, and so drops a key" : forbid(at.value(), " ");
+  return at.word().empty() ? "is empty, and so drops a key" : forbid(at.value(), kInKeys);
 }
 
 }  // namespace
@@ -119,7 +140,8 @@ Value quote(const Value& string, bool log_format) {
   jinja::Text parts;
   parts.print(string);
   for (const OutsideSpan& span : parts.spans()) {
-    Complaint complaint = forbid(text.substr(span.begin, span.end - span.begin), log_format ? "" : "%", true);
+    Complaint complaint =
+        forbid(text.substr(span.begin, span.end - span.begin), log_format ? kInText : kInQuotes);
     if (!complaint) complaint = forbid_keyword(text);
     if (!complaint && text.size() == 2 && text[0] == '-' && std::isdigit(text[1]) == 0)
       complaint = "reads as a flag";
@@ -159,7 +181,7 @@ std::optional<Violation> check_escaping(Syntax syntax, std::string_view text,
     } else if ((span->origin & kQuoted) != 0 && is_quoted(at.value())) {
       complaint = check_quoted_after(at.line_before());
     } else {
-      complaint = check_word(at, " \"'\\#$%(),{}@");
+      complaint = check_word(at, kInWords);
     }
     if (complaint) return Violation{begin + at.begin, span->origin, "outside text " + *complaint};
   }

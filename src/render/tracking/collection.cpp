@@ -20,17 +20,22 @@ int failing(const Entry* entry) { return shown(entry) == 1 && entry->failed ? 1 
 Collection::~Collection() { leave_registry(); }
 
 void Collection::leave_registry() {
-  if (registry_ != nullptr) std::exchange(registry_, nullptr)->erase(registration_);
+  Registry* registry = std::exchange(registry_, nullptr);
+  if (registry == nullptr) return;
+  registry->by_name.erase(name_);
+  if (registry->in_order) registry->in_order->erase(name_);
 }
 
 CollectionPointer Collection::find(const Registry& registry, std::string_view name) {
-  const auto found = registry.find(name);
-  return found == registry.end() ? nullptr : found->second->shared_from_this();
+  const auto found = registry.by_name.find(name);
+  return found == registry.by_name.end() ? nullptr : found->second->shared_from_this();
 }
 
 void Collection::enter(Registry& registry, std::string name) {
   registry_ = &registry;
-  registration_ = registry.emplace(std::move(name), this).first;
+  name_ = std::move(name);
+  registry.by_name.emplace(name_, this);
+  if (registry.in_order) registry.in_order->emplace_hint(registry.in_order->end(), name_, this);
 }
 
 Registry& Collection::derived() {
@@ -39,7 +44,9 @@ Registry& Collection::derived() {
 }
 
 Collection::Entries::const_iterator Collection::put(std::string position, Entry entry) {
-  const auto [at, added] = entries_.try_emplace(std::move(position));
+  const std::size_t size = entries_.size();
+  const auto at = entries_.try_emplace(entries_.end(), std::move(position));
+  const bool added = entries_.size() > size;
   if (!added && same(at->second, entry)) return at;
   std::swap(at->second, entry);
   announce(at->first, added ? nullptr : &entry, &at->second);

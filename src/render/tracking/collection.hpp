@@ -2,8 +2,10 @@
 
 #include <array>
 #include <boost/intrusive/list.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/value.hpp"
@@ -66,7 +68,13 @@ class Listener : public Link {
 };
 
 /// Finds the collections that exist, without keeping them alive. It must outlive them.
-using Registry = std::map<std::string, Collection*, std::less<>>;
+struct Registry {
+  [[nodiscard]] bool empty() const { return by_name.empty(); }
+
+  boost::unordered_flat_map<std::string_view, Collection*> by_name;
+  /// Kept too if its owner has set it.
+  std::optional<std::map<std::string_view, Collection*>> in_order;
+};
 
 /// All that templates can read is one of these: entries in the byte order of their positions.
 /// No position is a prefix of another. A collection lives only while something uses it.
@@ -81,7 +89,7 @@ class Collection : public std::enable_shared_from_this<Collection> {
   /// Null if `registry` has none under `name`.
   static CollectionPointer find(const Registry& registry, std::string_view name);
   void enter(Registry& registry, std::string name);
-  [[nodiscard]] const std::string& name() const { return registration_->first; }
+  [[nodiscard]] const std::string& name() const { return name_; }
   /// For the collections that filters derive from this one.
   Registry& derived();
 
@@ -115,7 +123,7 @@ class Collection : public std::enable_shared_from_this<Collection> {
   std::array<Linked<Dependency>, 4> readers_;
   Linked<Listener> listeners_;
   Registry* registry_ = nullptr;
-  Registry::iterator registration_;
+  std::string name_;
   std::unique_ptr<Registry> derived_;
   Value cached_list_;
   std::uint32_t visible_ = 0;

@@ -30,8 +30,8 @@ bool TrackedSequence::identical(const Object& other) const {
 
 Value TrackedSequence::list() const { return read(Aspect::everything).list(); }
 
-std::vector<jinja::Sequence::Item> TrackedSequence::items(bool with_rejected) const {
-  std::vector<Item> items;
+jinja::Sequence::Items TrackedSequence::items(bool with_rejected) const {
+  Items items;
   for (const auto& [position, entry] : read(Aspect::everything).entries()) {
     if (entry.visible(with_rejected) && !entry.failed) items.push_back({entry.value, entry.subject});
   }

@@ -18,7 +18,7 @@ class TrackedSequence final : public jinja::Sequence {
   [[nodiscard]] Value attribute(jinja::Machine& machine, std::string_view name) const override;
   [[nodiscard]] bool identical(const Object& other) const override;
   [[nodiscard]] Value list() const override;
-  [[nodiscard]] std::vector<Item> items(bool with_rejected) const override;
+  [[nodiscard]] Items items(bool with_rejected) const override;
   [[nodiscard]] std::size_t length() const override;
   [[nodiscard]] bool empty() const override;
   [[nodiscard]] Value first() const override;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -30,7 +31,7 @@ struct Influence {
 /// The one door through which reads and writes of collections are seen.
 class Tracker {
  public:
-  using Reads = std::vector<std::pair<CollectionPointer, Aspect>>;
+  using Reads = boost::container::small_vector<std::pair<CollectionPointer, Aspect>, 4>;
 
   /// Sends reads to `reads` for as long as it lives. With null, a read throws UntrackedRead.
   class Recording {

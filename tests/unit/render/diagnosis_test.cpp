@@ -60,7 +60,7 @@ struct Many : Fixture {
 
 TEST(Runaway, LoopsThatMultiplyAreStopped) {
   Many f(kEach + kEach + kEach + "x\n{% endfor %}{% endfor %}{% endfor %}", 2000);
-  EXPECT_THAT(failure(f), HasSubstr("main:1:42: the loops of haproxy.cfg have more than 3000000 iterations"));
+  EXPECT_THAT(failure(f), HasSubstr("main:1:80: the loops of haproxy.cfg have more than 2000000 iterations"));
 }
 
 TEST(Runaway, IterationsThatAddUpToTooMuchTextAreStopped) {

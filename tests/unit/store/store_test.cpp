@@ -19,9 +19,15 @@ ChangeSet put(const std::string& name, std::string_view rest, int version = 1) {
   return {.objects = {{{"ns", name}, yaml(rest).with("metadata", metadata)}}};
 }
 
-std::string names(const Store& store, const IndexKey& prefix) {
+Prefix prefix_of(std::initializer_list<Value> values) {
+  Prefix prefix;
+  for (const Value& value : values) prefix.extend(value);
+  return prefix;
+}
+
+std::string names(Store& store, std::initializer_list<Value> prefix) {
   std::string names;
-  for (const ObjectKey& key : store.find(prefix)) names += key.name;
+  for (const Store::Item* item : store.find(prefix_of(prefix))) names += item->first.name;
   return names;
 }
 
@@ -29,7 +35,7 @@ std::string names(const Store& store, const IndexKey& prefix) {
 std::string summary(const std::vector<Change>& changes) {
   std::string text;
   for (const auto& [key, before, after] : changes) {
-    text += (before.is_undefined() ? "+" : (after.is_undefined() ? "-" : "~")) + key.name;
+    text += (before.object.is_undefined() ? "+" : (after == nullptr ? "-" : "~")) + key.name;
   }
   return text;
 }
@@ -37,11 +43,11 @@ std::string summary(const std::vector<Change>& changes) {
 TEST(Store, OnlyVisibleChangesCount) {
   Store store = make_store({"metadata.name"});
   EXPECT_EQ(summary(store.apply(put("a", "{spec: {p: 1, q: 2}, status: 1}"))), "+a");
-  EXPECT_EQ(store.get({"ns", "a"}), yaml("{spec: {p: 1, q: 2}, metadata: {namespace: ns, name: a}}"));
+  EXPECT_EQ(store.get({"ns", "a"}).object, yaml("{spec: {p: 1, q: 2}, metadata: {namespace: ns, name: a}}"));
   EXPECT_EQ(summary(store.apply(put("a", "{spec: {p: 1, q: 2}, status: 2}", 2))), "");
   EXPECT_EQ(summary(store.apply(put("a", "{spec: {q: 2, p: 1}}", 3))), "~a");
   EXPECT_EQ(summary(store.apply({.objects = {{{"ns", "a"}, {}}, {{"ns", "unknown"}, {}}}})), "-a");
-  EXPECT_TRUE(store.get({"ns", "a"}).is_undefined());
+  EXPECT_TRUE(store.get({"ns", "a"}).object.is_undefined());
 }
 
 TEST(Store, ACompleteListingRemovesWhatItLacks) {
@@ -64,9 +70,10 @@ TEST(Store, FindsByPrefixInKeyOrderAndFollowsEdits) {
   EXPECT_EQ(names(store, {"red", "z"}), "a");
   EXPECT_EQ(names(store, {"reddish", ""}), "c");
   EXPECT_EQ(names(store, {"red", "x", "extra"}), "");
-  EXPECT_THAT(store.index_keys(store.get({"ns", "a"})),
-              ElementsAre(IndexKey{"red", "x"}, IndexKey{"red", "z"}));
-  EXPECT_THAT(store.index_keys({}), IsEmpty());
+  EXPECT_THAT(
+      store.prefixes_of(store.get({"ns", "a"}).object),
+      ElementsAre(prefix_of({}), prefix_of({"red"}), prefix_of({"red", "x"}), prefix_of({"red", "z"})));
+  EXPECT_THAT(store.prefixes_of({}), IsEmpty());
 
   store.apply(put("a", "{team: blue, hosts: [z]}"));
   EXPECT_EQ(names(store, {"red"}), "b");
@@ -74,10 +81,8 @@ TEST(Store, FindsByPrefixInKeyOrderAndFollowsEdits) {
 }
 
 TEST(Store, ScalarsAreIndexedAsText) {
-  EXPECT_EQ(index_text(80), "80");
-  EXPECT_EQ(index_text(80.0), "80");
-  EXPECT_EQ(index_text(true), "true");
-  EXPECT_EQ(index_text(nullptr), "");
+  EXPECT_EQ(prefix_of({80, 80.0, true, nullptr}), prefix_of({"80", "80", "true", ""}));
+  EXPECT_NE(prefix_of({"ab", "c"}), prefix_of({"a", "bc"}));
 }
 
 }  // namespace
