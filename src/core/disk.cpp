@@ -1,6 +1,7 @@
 #include "core/disk.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -34,6 +35,8 @@ Result<std::string> read_file(const std::filesystem::path& path) {
   const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   std::error_code error = file < 0 ? last_error() : std::error_code();
   std::string content;
+  if (struct stat status{}; !error && ::fstat(file, &status) == 0 && S_ISREG(status.st_mode))
+    content.reserve(status.st_size);
   std::array<char, 65536> buffer;
   while (!error) {
     const ssize_t count = ::read(file, buffer.data(), buffer.size());

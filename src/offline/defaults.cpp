@@ -14,16 +14,24 @@ namespace {
 
 constexpr std::size_t kUsualMembers = 8;
 
+/// To look is much cheaper than to copy, and most of an object is in order.
+bool is_in_order(const Value& value) {
+  return !value.is_real() && std::ranges::is_sorted(value.keys(), {}, &Value::as_string) &&
+         std::ranges::none_of(value.values(), &Value::is_null) &&
+         std::ranges::all_of(value.children(), is_in_order);
+}
+
 Value sorted_without_nulls(const Value& value) {
+  if (is_in_order(value)) return value;
   boost::container::small_vector<Value, kUsualMembers> children;
   if (value.is_list()) {
     for (const Value& item : value.items()) children.push_back(sorted_without_nulls(item));
     return Value::list(std::span(children.data(), children.size()));
   }
-  // JSON's 80.0, as YAML's.
-  const double real = value.is_real() ? value.as_real() : 0.5;
-  if (std::abs(real) < 0x1p63 && std::trunc(real) == real) return static_cast<std::int64_t>(real);
-  if (!value.is_map()) return value;
+  if (value.is_real()) {  // JSON's 80.0 is 80, as YAML's is.
+    const double real = value.as_real();
+    return std::abs(real) < 0x1p63 && std::trunc(real) == real ? static_cast<std::int64_t>(real) : value;
+  }
   boost::container::small_vector<Value, kUsualMembers> keys;
   for (std::size_t i = 0; i < value.keys().size(); ++i) {
     if (!value.values()[i].is_null()) keys.push_back(value.keys()[i]);
@@ -73,6 +81,15 @@ Result<Value> secret(const Value& object) {
   return data.empty() ? typed : typed.with("data", Value::map(data));
 }
 
+/// In the built-in kinds that route, these fields are numbers. As text, one would match no other port.
+bool has_port_as_text(const Value& value) {
+  if (value["port"].is_string() || value["number"].is_string()) return true;
+  // A selector's keys are labels.
+  return std::ranges::any_of(value.children(), [&](const Value& child) {
+    return &child != &value["selector"] && has_port_as_text(child);
+  });
+}
+
 Value tcp_port(const Value& port) { return with_default(port, "protocol", "TCP"); }
 Value service_port(const Value& port) { return with_default(tcp_port(port), "targetPort", port["port"]); }
 Value slice_port(const Value& port) { return with_default(tcp_port(port), "name", ""); }
@@ -116,6 +133,11 @@ Result<Value> with_defaults_of_kind(const Value& object) {
   const auto is = [&](std::string_view api_version, std::string_view kind) {
     return object["apiVersion"].as_string() == api_version && object["kind"].as_string() == kind;
   };
+  if ((is("v1", "Service") || is("networking.k8s.io/v1", "Ingress") ||
+       is("discovery.k8s.io/v1", "EndpointSlice")) &&
+      (has_port_as_text(object["spec"]) || has_port_as_text(object["ports"]))) {
+    return fail("a port's number is given as text: remove its quotes");
+  }
   if (is("v1", "Secret")) return secret(object);
   if (is("v1", "Service")) return object.with("spec", service_spec(object["spec"]));
   if (is("v1", "Namespace")) {

@@ -43,18 +43,19 @@ Result<std::vector<fs::path>> files_in(const fs::path& folder, std::span<const f
 
 /// Those of one argument.
 std::vector<NamedText> texts_at(const std::string& path, std::span<const fs::path> left_out, Errors& errors) {
+  std::vector<NamedText> texts;
   if (path == "-") {
     std::string text;
     std::array<char, BUFSIZ> buffer{};
     while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), stdin))
       text.append(buffer.data(), count);
-    return {{kStandardInput, std::move(text)}};
+    texts.push_back({kStandardInput, std::move(text)});
+    return texts;
   }
   std::error_code unreadable;  // Reading the file will say so.
   const auto files =
       fs::is_directory(path, unreadable) ? files_in(path, left_out) : std::vector<fs::path>{path};
   if (!files) errors.push_back(files.error());
-  std::vector<NamedText> texts;
   for (const fs::path& file : files.value_or(std::vector<fs::path>())) {
     if (auto text = read_file(file)) {
       texts.push_back({file.string(), *std::move(text)});

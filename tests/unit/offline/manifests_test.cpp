@@ -124,6 +124,9 @@ TEST(Defaults, RefuseWhatTheApiServerWould) {
             R"(data["a"] is not base64; plain text goes in stringData)");
   EXPECT_EQ(error_of(as_stored(yaml("metadata: {name: a, annotations: {redirect: true}}"), true)),
             R"(metadata.annotations["redirect"] must be a string: quote it)");
+  EXPECT_THAT(error_of(stored("kind: Service, spec: {ports: [{port: '80'}]}")),
+              HasSubstr("remove its quotes"));
+  EXPECT_EQ(error_of(stored("kind: Service, spec: {selector: {port: '80'}}")), "no error");
   EXPECT_THAT(error_of(as_stored(yaml("kind: Service"), true)), HasSubstr("metadata.name"));
 }
 
