@@ -102,7 +102,8 @@ std::string as_utf8(std::string_view text) {
   std::u16string units;
   for (std::size_t at = 2; at + 1 < text.size(); at += 2) {
     const auto* bytes = reinterpret_cast<const unsigned char*>(&text[at]);
-    units += is_little ? boost::endian::load_little_u16(bytes) : boost::endian::load_big_u16(bytes);
+    units += static_cast<char16_t>(is_little ? boost::endian::load_little_u16(bytes)
+                                             : boost::endian::load_big_u16(bytes));
   }
   return boost::locale::conv::utf_to_utf<char>(units);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "core/json.hpp"
 #include "offline/parallel.hpp"
@@ -52,7 +53,8 @@ std::vector<Piece> split_json(std::size_t source, const NamedText& named) {
       auto& items = place.children["items"].children;
       items.emplace(std::to_string(items.size()), YamlPlace{here()});
     } else if ((c == '}' || c == ']') && --depth == 0) {
-      pieces.push_back({source, text.substr(start, at + 1 - start), place.where.line, std::move(place)});
+      pieces.push_back(
+          {source, text.substr(start, at + 1 - start), place.where.line, std::exchange(place, {})});
     }
   }
   if (depth != 0) pieces.clear();

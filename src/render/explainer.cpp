@@ -178,7 +178,7 @@ Footprint explain_object(Graph& graph, Origin object) {
         }
       }
     });
-    if (is_reader) footprint.readers.push_back(root.table ? "tables." + root.name : root.name);
+    if (is_reader) footprint.readers.push_back(root.title());
   }
   return footprint;
 }

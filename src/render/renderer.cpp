@@ -112,10 +112,10 @@ Footprint Renderer::explain(const ObjectRef& ref) {
 
 std::vector<Value> Renderer::secrets() const {
   std::vector<Value> found;
-  for (const auto& [name, resource] : state_->inputs.resources()) {
-    for (const auto& [key, origin] : resource.origins) {
-      if (resource.on_demand && !resource.readership.is_read(key)) continue;
-      const Value& object = resource.store.get(key);
+  for (auto& [name, resource] : state_->inputs.resources()) {
+    for (const store::Store::Item* item : resource.store.find({})) {
+      if (resource.on_demand && !resource.readership.is_read(item->first)) continue;
+      const Value& object = item->second.object;
       if (object["kind"] != "Secret") break;
       found.push_back(object);
     }

@@ -21,6 +21,7 @@ class Explain : public testing::Test {
   std::vector<std::string> behind(int line) {
     const Provenance found = f->renderer->explain("haproxy.cfg", {line}).at(0);
     std::vector<std::string> names;
+    names.reserve(found.objects.size());
     for (const ObjectRef& ref : found.objects) names.push_back(ref.key.name);
     return names;
   }
