@@ -1,6 +1,6 @@
 # Embeds library/ in the binary: TACTILE_BUNDLED_LIBRARIES is the generated source.
-file(GLOB_RECURSE library_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/library/library.yaml
-     ${PROJECT_SOURCE_DIR}/library/*.j2)
+file(GLOB_RECURSE library_files CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/library/*.j2 ${PROJECT_SOURCE_DIR}/library/*.yaml)
 set(TACTILE_BUNDLED_LIBRARIES ${PROJECT_BINARY_DIR}/bundled_libraries.cpp)
 add_custom_command(
   OUTPUT ${TACTILE_BUNDLED_LIBRARIES}

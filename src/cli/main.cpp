@@ -231,10 +231,22 @@ CLI::App* add_explain(CLI::App& app, tactile::cli::ExplainOptions& options) {
 }
 
 CLI::App* add_validate(CLI::App& app, tactile::cli::ValidateOptions& options) {
-  CLI::App* validate = app.add_subcommand("validate", "Check a configuration, without a cluster");
-  validate->footer("Example:\n  tactile validate --config tactile.yaml");
+  CLI::App* validate =
+      app.add_subcommand("validate", "Check a configuration and run its tests, without a cluster");
+  validate->footer(
+      "Examples:\n  tactile validate --config tactile.yaml\n  tactile validate --config tactile.yaml "
+      "--libraries --format junit > report.xml");
   validate->add_option("--config", options.config, "The configuration (default: the bundled libraries)")
       ->type_name("FILE");
+  validate->add_option("--haproxy", options.haproxy, "The HAProxy to test with (default: haproxy on PATH)")
+      ->type_name("BIN");
+  validate->add_option("--test", options.tests, "Run only the tests with this name or glob")
+      ->type_name("NAME");
+  validate->add_flag("--libraries", options.libraries,
+                     "Run the bundled libraries' tests too, as without --config");
+  validate->add_option("--format", options.format, "text (default), json or junit")
+      ->type_name("FORMAT")
+      ->check(CLI::IsMember({"text", "json", "junit"}).description(""));
   return validate;
 }
 

@@ -52,10 +52,6 @@ std::string Mask::over(std::string_view text) const {
   return masked;
 }
 
-bool is_secret(std::string_view path, std::string_view text) {
-  return path.starts_with(kCertificatesFolder) || text.find("PRIVATE KEY-----") != std::string_view::npos;
-}
-
 std::string describe_files(const FileSet& files) {
   std::string all;
   for (const std::string_view prefix : {kConfigPath, kMapsFolder, kFilesFolder, kCertificatesFolder}) {

@@ -9,6 +9,7 @@
 #include "core/file_delta.hpp"
 #include "core/result.hpp"
 #include "core/value.hpp"
+#include "haproxy/layout.hpp"
 
 namespace tactile::cli {
 
@@ -26,8 +27,7 @@ class Mask {
   std::unordered_map<std::string, std::set<std::string>> parts_;
 };
 
-/// Whether it is a certificate, or any file with a private key in it.
-bool is_secret(std::string_view path, std::string_view text);
+using haproxy::is_secret;
 
 /// haproxy.cfg, the maps, the other files and the certificates, each under a heading.
 /// Of a secret file there is only the heading.

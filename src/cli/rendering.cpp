@@ -18,7 +18,7 @@ namespace {
 Result<haproxy::Version> choose_version(const std::string& binary) {
   if (!binary.empty()) return haproxy::Version::detect(binary);
   // One on PATH that is too old to run the output has no say in it.
-  return haproxy::Version::detect("haproxy").value_or(haproxy::Version{3, 4, 0});
+  return haproxy::Version::detect("haproxy").value_or(haproxy::kAssumedVersion);
 }
 
 void note(std::string_view text) { std::cerr << fmt::format("note: {}\n", text); }

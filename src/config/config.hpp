@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,8 @@
 #include "core/value.hpp"
 
 namespace tactile::config {
+
+struct TestSuite;
 
 struct Template {
   std::string text;
@@ -96,6 +99,10 @@ struct Config {
   Templates files;
   Templates ssl_certificates;
   Template haproxy_config;
+  /// The bundled ones that are merged in.
+  std::vector<std::string> libraries;
+  /// Null without `validationTests`.
+  std::shared_ptr<const TestSuite> tests;
 
   /// For the validators: every JSONPath, and where the top-level fields are. "" is the spec itself.
   std::vector<WrittenPath> written_paths;

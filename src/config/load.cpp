@@ -112,6 +112,7 @@ class Loader {
     const Field spec(document, errors_);
     add_libraries(spec["libraries"]);
     apply_spec(spec, draft_);
+    draft_.config.libraries.emplace_back(name);
     for (auto [path, text] : files_) {
       if (!path.starts_with(folder) || !path.ends_with(kTemplateSuffix)) continue;
       add_template(path.substr(folder.size(), path.size() - folder.size() - kTemplateSuffix.size()),

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "config/selector.hpp"
+#include "config/test_spec.hpp"
 
 namespace tactile::config {
 namespace {
@@ -152,17 +153,6 @@ void read_files(In field, Templates& templates) {
   }
 }
 
-/// Mappings merge key by key, at any depth. Anything else is replaced.
-Value overlay(const Value& below, const Value& above) {
-  if (!below.is_map() || !above.is_map()) return above;
-  std::vector<std::pair<Value, Value>> members;
-  for (const Value& key : below.keys()) members.emplace_back(key, below[key.as_string()]);
-  for (const Value& key : above.keys()) {
-    members.emplace_back(key, overlay(below[key.as_string()], above[key.as_string()]));
-  }
-  return Value::map(members);
-}
-
 void read_leader_election(In field, LeaderElection& election) {
   field.read_members({
       {"enabled", [&](In f) { election.enabled = boolean(f); }},
@@ -216,6 +206,16 @@ void read_templating_settings(In field, Config& config) {
 
 }  // namespace
 
+Value overlay(const Value& below, const Value& above) {
+  if (!below.is_map() || !above.is_map()) return above;
+  std::vector<std::pair<Value, Value>> members;
+  for (const Value& key : below.keys()) members.emplace_back(key, below[key.as_string()]);
+  for (const Value& key : above.keys()) {
+    members.emplace_back(key, overlay(below[key.as_string()], above[key.as_string()]));
+  }
+  return Value::map(members);
+}
+
 void apply_spec(const Field& spec, Draft& draft) {
   Config& config = draft.config;
   config.places[""] = spec.place().where;
@@ -238,7 +238,14 @@ void apply_spec(const Field& spec, Draft& draft) {
       {"files", [&](In f) { read_files(f, config.files); }},
       {"sslCertificates", [&](In f) { read_files(f, config.ssl_certificates); }},
       {"haproxyConfig", [&](In f) { draft.haproxy_config = read_template(f); }},
+      {"validationTests", ignore},
   });
+  // Last, since fixtures name watched resources.
+  if (const Field tests = spec["validationTests"]; tests.given()) {
+    TestSuite suite;
+    read_tests(tests, "", config, suite);
+    config.tests = std::make_shared<const TestSuite>(std::move(suite));
+  }
 }
 
 Config finish(Draft draft, Errors& errors) {

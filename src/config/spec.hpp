@@ -17,6 +17,9 @@ struct Draft {
   std::vector<JsonPath> ignored_everywhere = {*JsonPath::parse("metadata.managedFields")};
 };
 
+/// Mappings merge key by key, at any depth. Anything else is replaced.
+Value overlay(const Value& below, const Value& above);
+
 /// Overrides what `spec` gives and keeps the rest. Its `libraries` are the caller's to follow.
 void apply_spec(const Field& spec, Draft& draft);
 

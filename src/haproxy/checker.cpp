@@ -1,7 +1,5 @@
 #include "haproxy/checker.hpp"
 
-#include <cstdlib>
-
 #include "haproxy/alerts.hpp"
 #include "haproxy/layout.hpp"
 #include "haproxy/section.hpp"
@@ -18,11 +16,6 @@ class Checker {
       : scratch_(std::move(scratch)), binary_(binary), files_(files), timeout_(timeout) {}
 
   Result<Faults> run() {
-    if (auto prepared = prepare_directory(scratch_); !prepared) return fail(prepared.error());
-    for (const auto& [path, chunks] : files_.files()) {
-      if (auto written = write_output(scratch_, path, files_.text(path)); !written)
-        return fail(written.error());
-    }
     const auto alerts = ask();
     if (!alerts) return fail(alerts.error());
     Faults faults = locate(files_, *alerts);
@@ -94,12 +87,11 @@ class Checker {
 
 Result<Faults> check(const std::string& binary, const FileSet& files, std::chrono::milliseconds timeout) {
   if (!files.files().contains(kConfigPath)) return Faults{{.message = "there is no haproxy.cfg"}};
-  std::error_code error;
-  std::string scratch = std::filesystem::temp_directory_path(error) / "tactile-check-XXXXXX";
-  if (error) return fail("cannot find the temporary folder: {}", error.message());
-  if (::mkdtemp(scratch.data()) == nullptr) return net::fail_system("make", scratch);
-  auto faults = Checker(scratch, binary, files, timeout).run();
-  std::filesystem::remove_all(scratch, error);
+  const auto scratch = make_scratch_directory(files);
+  if (!scratch) return fail(scratch.error());
+  auto faults = Checker(*scratch, binary, files, timeout).run();
+  std::error_code ignored;
+  std::filesystem::remove_all(*scratch, ignored);
   return faults;
 }
 

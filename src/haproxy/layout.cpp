@@ -1,7 +1,10 @@
 #include "haproxy/layout.hpp"
 
+#include <cstdlib>
+
 #include "core/disk.hpp"
 #include "haproxy/text.hpp"
+#include "net/unix_socket.hpp"
 
 namespace tactile::haproxy {
 namespace {
@@ -24,6 +27,10 @@ bool is_output_path(std::string_view path) {
          std::ranges::none_of(split(path, "/"), is_bad);
 }
 
+bool is_secret(std::string_view path, std::string_view text) {
+  return path.starts_with(kCertificatesFolder) || contains(text, "PRIVATE KEY-----");
+}
+
 Result<> prepare_directory(const std::filesystem::path& directory) {
   for (const std::string_view folder : kOutputFolders) {
     std::error_code error;
@@ -42,8 +49,21 @@ std::vector<std::string> config_arguments() {
 
 Result<> write_output(const std::filesystem::path& directory, std::string_view path, std::string_view text) {
   if (!is_output_path(path)) return fail("a file's name leaves HAProxy's folders");
-  return write_file(directory / path, text,
-                    path.starts_with(kCertificatesFolder) || contains(text, "PRIVATE KEY-----"));
+  return write_file(directory / path, text, is_secret(path, text));
+}
+
+Result<std::filesystem::path> make_scratch_directory(const FileSet& files) {
+  std::error_code error;
+  std::string scratch = std::filesystem::temp_directory_path(error) / "tactile-check-XXXXXX";
+  if (error) return fail("cannot find the temporary folder: {}", error.message());
+  if (::mkdtemp(scratch.data()) == nullptr) return net::fail_system("make", scratch);
+  Result<> filled = prepare_directory(scratch);
+  for (const auto& [path, chunks] : files.files()) {
+    if (filled) filled = write_output(scratch, path, files.text(path));
+  }
+  if (filled) return scratch;
+  std::filesystem::remove_all(scratch, error);
+  return fail(filled.error());
 }
 
 }  // namespace tactile::haproxy

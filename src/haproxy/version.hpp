@@ -23,4 +23,7 @@ struct Version {
   auto operator<=>(const Version&) const = default;
 };
 
+/// What templates are rendered for where there is no HAProxy to ask.
+inline constexpr Version kAssumedVersion{3, 4, 0};
+
 }  // namespace tactile::haproxy
