@@ -144,6 +144,39 @@ def test_a_configuration_is_validated_and_rehearsed(local, lab, admitting, spec,
         wait_for_stamp([local], "second")
 
 
+@pytest.mark.parametrize("kind", [CONFIG_MAP, CUSTOM_RESOURCE])
+def test_a_configuration_must_pass_its_own_tests(local, lab, admitting, spec, api, tenant, kind):
+    def tested(*assertions):
+        return spec() | {"validationTests": {"mine": {"assertions": assertions}}}
+
+    install_definition(lab.cluster)
+    config = StoredConfig(lab.cluster, tenant.name, kind)
+    wrong = tested({"type": "contains", "pattern": "absent"})
+    # One that is stored already is served, whatever its tests say.
+    config.write(wrong | stamp("first"))
+    with admitting(local, config.reference, config.manifest({"unknown": 1})):
+        wait_for_stamp([local], "first")
+        assert "test 'mine': contains: expected a match of /absent/" in denial(api, config.manifest(wrong))
+        refused = tested({"type": "haproxy_valid"}) | directive("option sideways")
+        assert "test 'mine': the render fails" in denial(api, config.manifest(refused))
+
+        # Neither this run's --http-port, nor a request, nor a library's test has a say.
+        right = tested({"type": "contains", "pattern": ":8080$"}, {"type": "request", "expect": {"status": 418}})
+        right["templateSnippets"] = {"base-forwarded-headers": {"template": ""}}
+        assert denial(api, config.manifest(right)) == ""
+        assert api.warnings == []
+
+
+def test_slow_tests_leave_time_for_the_rehearsal(local, lab, admitting, spec, api, tenant):
+    config = StoredConfig(lab.cluster, tenant.name)
+    config.write(spec())
+    tests = {f"t{number}": {"assertions": [{"type": "haproxy_valid"}]} for number in range(3000)}
+    with admitting(local, config.reference, config.manifest({"unknown": 1})):
+        assert denial(api, config.manifest(spec() | {"validationTests": tests})) == ""
+        assert len(api.warnings) == 1
+        assert "had no time for" in api.warnings[0]
+
+
 def test_only_the_registered_paths_answer(local, serving, spec, tenant):
     def post(url):
         review = {"uid": "u", "operation": "CREATE", "object": site(tenant, "web", BAD)}

@@ -4,6 +4,7 @@
 
 #include "controller/configuration/config_loader.hpp"
 #include "core/issuing.hpp"
+#include "validation/runner.hpp"
 #include "validation/validators.hpp"
 
 namespace tactile::controller {
@@ -22,7 +23,33 @@ ConfigTrials::Outcome ConfigTrials::judge(const config::Source& source,
   config::Parsed parsed = parse_with(source, options_.overrides);
   const Errors errors = validation::all_errors(parsed, options_.for_fleet);
   if (!errors.empty()) return {.invalid = errors};
-  return rehearse(std::make_shared<const config::Config>(std::move(parsed.config)), deadline);
+  Outcome tested;
+  if (parsed.config.tests) {
+    // Without this run's options, as `tactile validate` has them. Half of the time is the rehearsal's.
+    tested = run_tests(config::parse(source).config, deadline - (deadline - net::Clock::now()) / 2);
+    if (!tested.invalid.empty()) return tested;
+  }
+  Outcome outcome = rehearse(std::make_shared<const config::Config>(std::move(parsed.config)), deadline);
+  outcome.tests_left = tested.tests_left;
+  return outcome;
+}
+
+ConfigTrials::Outcome ConfigTrials::run_tests(const config::Config& config,
+                                              net::Clock::time_point deadline) const {
+  const auto results =
+      validation::run_tests(config, {config.tests.get(), 1},
+                            {.haproxy = {options_.haproxy, options_.haproxy_version},
+                             .requests = false,
+                             // The pod's memory is sized for few checks at once.
+                             .in_parallel = false,
+                             .give_up = [deadline] { return net::Clock::now() >= deadline; }});
+  Outcome outcome;
+  for (const validation::TestResult& result : results.value()) {
+    if (!result.finished) ++outcome.tests_left;
+    if (!result.failures.empty())
+      outcome.invalid.push_back(result.failures.front().within("test '{}'", result.name));
+  }
+  return outcome;
 }
 
 ConfigTrials::Outcome ConfigTrials::rehearse(const SharedConfig& config,

@@ -9,8 +9,9 @@
 
 namespace tactile::controller {
 
-/// Judges proposed configurations, one at a time and on a thread of its own: by the validators, and then by a
-/// generation that goes as far as text that may ship. That has a bus of its own, so nothing hears of it.
+/// Judges proposed configurations, one at a time and on a thread of its own: by the validators, by their own
+/// tests, and then by a generation that goes as far as text that may ship. That has a bus of its own, so
+/// nothing hears of it.
 class ConfigTrials {
  public:
   struct Options {
@@ -21,7 +22,7 @@ class ConfigTrials {
     haproxy::Version haproxy_version;
   };
   struct Outcome {
-    /// Of the validators.
+    /// Of the validators, or else of the tests.
     Errors invalid;
     /// Of the render or the check, which depend on the cluster's objects too.
     std::optional<Error> failure;
@@ -29,6 +30,8 @@ class ConfigTrials {
     std::map<render::ObjectRef, Error> rejections;
     /// It came to no end in time.
     bool undecided = false;
+    /// The tests for which there was no time.
+    std::size_t tests_left = 0;
   };
 
   explicit ConfigTrials(Options options) : options_(std::move(options)) {}
@@ -39,6 +42,7 @@ class ConfigTrials {
 
  private:
   [[nodiscard]] Outcome judge(const config::Source& source, net::Clock::time_point deadline) const;
+  [[nodiscard]] Outcome run_tests(const config::Config& config, net::Clock::time_point deadline) const;
   [[nodiscard]] Outcome rehearse(const SharedConfig& config, net::Clock::time_point deadline) const;
 
   const Options options_;

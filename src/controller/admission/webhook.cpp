@@ -182,15 +182,24 @@ class Webhook::Server : public Component {
     trials_.run(*source, net::Clock::now() + kPatience - std::chrono::seconds(1),
                 [this, id = *id, intended, upgrade = is_upgrade(review)](const auto& outcome) {
                   context().post([this, id, outcome, intended, upgrade] {
-                    // With nothing running, no object is served that could be lost.
-                    if (config_ && !outcome.rejections.empty())
-                      return answer(id, verdict_on_rejections(outcome.rejections, rejected_, intended));
-                    const Verdict verdict = verdict_on(outcome, failing_);
-                    if (!upgrade || verdict.denial.empty()) return answer(id, verdict);
-                    answer(id, admit_unchecked("it is meant for another version, and this one says: " +
-                                               verdict.denial));
+                    Verdict verdict = verdict_on_configuration(outcome, intended, upgrade);
+                    if (outcome.tests_left > 0) {
+                      verdict.warnings.push_back(fmt::format(
+                          "Tactile had no time for {} of the validationTests", outcome.tests_left));
+                    }
+                    answer(id, verdict);
                   });
                 });
+  }
+
+  [[nodiscard]] Verdict verdict_on_configuration(const ConfigTrials::Outcome& outcome, bool intended,
+                                                 bool upgrade) const {
+    // With nothing running, no object is served that could be lost.
+    if (config_ && !outcome.rejections.empty())
+      return verdict_on_rejections(outcome.rejections, rejected_, intended);
+    Verdict verdict = verdict_on(outcome, failing_);
+    if (!upgrade || verdict.denial.empty()) return verdict;
+    return admit_unchecked("it is meant for another version, and this one says: " + verdict.denial);
   }
 
   /// None if it has been answered already.
