@@ -1,6 +1,7 @@
 # A blocklist from a URL: clients whose address or network is on it get 403.
 #
 #   tactile validate --config tactile.yaml
+#   tactile render --config tactile.yaml --url https://lists.example.com/blocked.txt=blocked.txt manifests.yaml
 #
 # A new list is applied without a reload. Through an outage, or if the list is empty or broken, the last good one
 # stays. `http.fetch` has no default here, so a start waits for the list rather than serve without it.

@@ -1,9 +1,11 @@
-"""The examples, in a running controller."""
+"""The examples, as their headers say to use them, and in a running controller."""
+
+import subprocess
 
 import pytest
 import yaml
 
-from harness import manifests, wait
+from harness import manifests, tools, wait
 from validating import EXAMPLES
 
 
@@ -18,6 +20,13 @@ def samples(name, file="manifests.yaml"):
 
 def placed(obj, tenant):
     return obj | {"metadata": obj["metadata"] | {"namespace": tenant.name}}
+
+
+@pytest.mark.parametrize("config", sorted(EXAMPLES.glob("*/tactile.yaml")), ids=lambda path: path.parent.name)
+def test_the_sample_manifests_render(config):
+    (command,) = [line.split()[2:] for line in config.read_text().splitlines() if line.startswith("#   tactile render")]
+    done = subprocess.run([tools.tactile(), *command], cwd=config.parent, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_a_site_is_served_and_gets_its_status(local, example, api, tenant):
