@@ -60,6 +60,7 @@ frontend main
   http-request set-dst ipv4(127.0.0.2)
   default_backend app
 backend app
+  stick-table type ip size 10 peers others
   default-server check inter 10ms addr 127.0.0.2 port {port}
   server first {taken} ssl verify none send-proxy agent-check agent-port {port} disabled
   server second 0.0.0.0:{port} proto h2

@@ -14,11 +14,13 @@ using Keywords = std::set<std::string_view>;
 constexpr std::string_view kLuaGuardPath = "files/.no-network.lua";
 constexpr std::string_view kLuaGuard = "core.tcp, core.httpclient = nil, nil\n";
 constexpr std::string_view kPreamble =
-    "global\n  nbthread 1\n  maxconn 64\n  ocsp-update.disable on\n  httpclient.resolvers.disabled on\n";
+    "global\n  localpeer alone\n  nbthread 1\n  maxconn 64\n  ocsp-update.disable on\n  "
+    "httpclient.resolvers.disabled on\n";
 
 const Keywords kSectionsLeftOut = {"acme", "log-forward", "mailers", "program", "traces"};
 /// They need rights, size the process for a real load, or touch what is outside the folder.
 const Keywords kGlobalsLeftOut = {"chroot",
+                                  "localpeer",
                                   "cpu-map",
                                   "cpu-policy",
                                   "cpu-set",
@@ -154,6 +156,9 @@ class Confiner {
     if (kSectionsLeftOut.contains(line.keyword) || kLinesLeftOut.contains(first)) return "";
     if (line.keyword == "global" && kGlobalsLeftOut.contains(first)) return "";
     if (one_of(first, {"bind", "server", "default-server"}) && !line.in_proxy()) return "";
+    // A table that names the section needs a local peer in it.
+    if (first == "peers")
+      return fmt::format("{}\n  bind unix@state/peers{}.sock\n  server alone", line.text, ++peers_);
     if (first == "bind") return line.words.size() > 1 ? address_rules() + to_line(line.words) : "";
     if (first == "server" && line.words.size() > 2) return server_line(line);
     if (first == "default-server") return first + to_line(options_kept(line.words, false));
@@ -208,6 +213,7 @@ class Confiner {
   }
 
   Confined confined_;
+  int peers_ = 0;
 };
 
 }  // namespace
