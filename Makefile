@@ -11,7 +11,7 @@ JOBS ?= $(shell nproc)
 SIZES ?= 100 1000
 SAMPLES ?= 100
 SUMS ?= 1000
-PARTS ?= changes admission sums
+PARTS ?= changes admission sums render
 IMAGE ?= localhost/tactile:dev
 
 VENV := .tools/venv/bin

@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from bench import admission, measure, sums
+from bench import admission, cold_render, measure, sums
 from bench.contenders import LocalContender, NetworkedContender, TraefikContender
 from bench.measure import Figures
 from bench.routes import Route, grow
 from harness import tools
 from harness.lab import Lab, open_lab
 
-PARTS = ("changes", "admission", "sums")
+PARTS = ("changes", "admission", "sums", "render")
 ROW = "{:<14}" + "{:>10}{:>8}" * 3 + "{:>13}   {}"
 
 
@@ -78,10 +78,14 @@ def main() -> None:
     parser.add_argument("--samples", type=positive, default=100, help="changes of each kind to time")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="what to measure")
     parser.add_argument("--sums", type=positive, default=1000, help="Sums for the library's controller")
+    parser.add_argument("--rendered", type=positive, default=5000, help="Ingresses for the cold render")
     arguments = parser.parse_args()
 
     with open_lab() as lab:
         print(describe_machine(lab))
+        if "render" in arguments.parts:
+            times = cold_render.median_times(lab.new_folder("render"), arguments.rendered, min(arguments.samples, 15))
+            print_pair(f"A cold render of {arguments.rendered} Ingresses, by Tactile and by Jinja2", *times)
         if "sums" in arguments.parts:
             what = f"{arguments.sums} statuses, {sums.CONCURRENCY} at once, written bare and by the Sum controller"
             print_pair(what, *sums.median_times(lab, arguments.sums))

@@ -27,9 +27,9 @@ void Machine::clear() {
 void Machine::run(const Template& source) { run_template(source, nullptr); }
 
 Machine::Mark Machine::writer_of(std::size_t offset, bool printed) const {
-  return *std::find_if(marks_.rbegin(), marks_.rend(), [&](const Mark& mark) {
-    return mark.offset <= offset && (!printed || mark.statement->kind == Kind::print);
-  });
+  const auto last = std::make_reverse_iterator(std::ranges::upper_bound(marks_, offset, {}, &Mark::offset));
+  return *std::find_if(last, marks_.rend(),
+                       [&](const Mark& mark) { return !printed || mark.statement->kind == Kind::print; });
 }
 
 Machine::Flow Machine::execute(const Body& body) {

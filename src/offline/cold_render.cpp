@@ -35,14 +35,14 @@ Result<bool> meet_demands(render::Renderer& renderer, const World& world, Errors
 Result<std::unique_ptr<pipeline::Pipeline>, Errors> cold_render(const config::Config& config,
                                                                 const World& world, bool profiles,
                                                                 Times* times) {
+  static const Result<std::string> certificate = generate_self_signed("tactile");
+  if (!certificate) return fail(Errors{certificate.error()});
   Times spent;
   auto last = std::chrono::steady_clock::now();
   const auto lap = [&] {
     const auto before = std::exchange(last, std::chrono::steady_clock::now());
     return last - before;
   };
-  static const Result<std::string> certificate = generate_self_signed("tactile");
-  if (!certificate) return fail(Errors{certificate.error()});
   auto created = pipeline::Pipeline::create(
       config, world.haproxy_version,
       {.fallback_certificate = *certificate, .fetches_urls = true, .profiles = profiles});

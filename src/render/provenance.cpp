@@ -35,8 +35,7 @@ jinja::Place place_of(const jinja::Machine& machine, std::size_t offset) {
 
 Problem trace(Graph& graph, const Ledger& ledger, const OutputLine& line) {
   if (const Effect* made = ledger.maker(line.path)) {
-    Problem problem{
-        {"", made->place->position()}, {jinja::source_of(made->content), made->object}, {made->maker}};
+    Problem problem{made->place->error(""), {jinja::source_of(made->content), made->object}, {made->maker}};
     for (const Origin subject : made->maker->subjects()) problem.suspects.push_back(subject);
     return problem;
   }
@@ -52,8 +51,11 @@ Problem trace(Graph& graph, const Ledger& ledger, const OutputLine& line) {
     if (!run->pending && !run->problem) {
       const std::size_t base = loops_before == 0 ? 0 : run->machine.deferred_loops()[loops_before - 1].offset;
       const std::size_t indent = stretch.text.find_first_not_of(" \t");
-      if (indent != std::string::npos)
-        problem.error.where = place_of(run->machine, base + stretch.begin + indent).position();
+      if (indent != std::string::npos) {
+        const std::size_t offset = base + stretch.begin + indent;
+        problem.error = jinja::Machine::error_at(place_of(run->machine, offset),
+                                                 *run->machine.writer_of(offset, false).call, "");
+      }
       for (const OutsideSpan& span : run->machine.output().spans()) {
         if (span.end > base + stretch.begin && span.begin < base + stretch.end)
           problem.suspects.push_back(span.origin);

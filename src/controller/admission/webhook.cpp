@@ -48,7 +48,7 @@ Verdict verdict_on_rejections(std::map<render::ObjectRef, Error> rejections,
   if (rejections.empty()) return Verdict::allow();
   const auto& [ref, error] = *rejections.begin();
   const std::string text = fmt::format("it sets aside {} more objects, such as {}: {}", rejections.size(),
-                                       ref.to_string(), error.to_string());
+                                       ref.to_string(), intended ? error.to_string() : error.describe());
   if (intended) return {.warnings = {text}};
   return Verdict::deny("{}\nIf that is intended, add the annotation {}: \"true\"", text, kAllowRejections);
 }
@@ -60,10 +60,10 @@ Verdict verdict_on(const ConfigTrials::Outcome& outcome, bool already_failing) {
     return admit_unchecked("the running configuration fails too, and this one with: " +
                            outcome.failure->to_string());
   }
-  if (outcome.failure) return Verdict::deny("{}", outcome.failure->to_string());
+  if (outcome.failure) return Verdict::deny("{}", outcome.failure->describe());
   Verdict verdict;
   for (const Error& error : outcome.invalid)
-    verdict.denial += (verdict.denial.empty() ? "" : "\n") + error.to_string();
+    verdict.denial += (verdict.denial.empty() ? "" : "\n") + error.describe();
   return verdict;
 }
 

@@ -23,7 +23,9 @@ EventCommentator::EventCommentator(Context& context, bool trace) : Component(con
   follow_fleet();
   on<ReconciliationFailedEvent>([](const auto& event) {
     log::error("the cycle failed; HAProxy keeps what it had",
-               {{"cycle", event.correlation}, {"error", event.data.error.to_string()}});
+               {{"cycle", event.correlation},
+                {"error", event.data.error.to_string()},
+                {"detail", unless_empty(event.data.error.detail)}});
   });
   on<ControllerShutdownEvent>(
       [](const auto& event) { log::info("stopping", {{"reason", event.data.reason}}); });
@@ -63,7 +65,8 @@ void EventCommentator::follow_configuration() {
   });
   on<ConfigInvalidEvent>([](const auto& event) {
     for (const Error& error : event.data.errors) {
-      log::error("the configuration is invalid", {{"error", error.to_string()}});
+      log::error("the configuration is invalid",
+                 {{"error", error.to_string()}, {"detail", unless_empty(error.detail)}});
     }
   });
   on<ConfigActivatedEvent>([](const auto& event) {
