@@ -45,6 +45,15 @@ TEST(Errors, OfOutsideTextShowThemToo) {
 )");
 }
 
+TEST(Errors, OfALaterStageShowThemToo) {
+  Fixture f(with_snippets("{% include 'lines' %}", {{"lines", "global\n  sideways on\n"}}));
+  f.render();
+  EXPECT_EQ(f.renderer->reject(f.line("sideways"), "unknown keyword").error().describe(), R"(lines:2:3: unknown keyword
+  2 |   sideways on
+    |   ^^^^^^^^^^^
+  included from main:1:4)");
+}
+
 TEST(Errors, ShowOnlyAPartOfALongLine) {
   Fixture f(Fixture::configure(std::string(5000, 'a') + "{{ resources.thing }}" + std::string(5000, 'b')));
   const std::string text = failure(f);
