@@ -21,6 +21,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+# It replaces malloc in each program that links it.
+find_package(mimalloc CONFIG REQUIRED)
 include(cmake/libraries.cmake)
 tactile_module(events USES core)
 tactile_module(jinja USES core LINKS PkgConfig::re2)
@@ -30,7 +32,7 @@ tactile_module(haproxy USES core net)
 tactile_module(pipeline USES render haproxy)
 tactile_module(offline USES pipeline)
 tactile_module(validation USES offline)
-tactile_module(agent USES core net haproxy)
+tactile_module(agent USES core net haproxy LINKS mimalloc)
 tactile_module(controller USES events kube pipeline validation agent)
 tactile_module(cli USES controller offline PROGRAM tactile)
 

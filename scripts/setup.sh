@@ -25,6 +25,7 @@ build_needs=(
   "libcurl4-openssl-dev=<curl/curl.h>" "libssl-dev=<openssl/ssl.h>" "libyaml-dev=<yaml.h>" "libre2-dev=<re2/re2.h>"
   "libfmt-dev=<fmt/core.h>" "libcli11-dev=<CLI/CLI.hpp>" "libexpected-dev=<tl/expected.hpp>"
   "libgtest-dev=<gtest/gtest.h>" "libgmock-dev=<gmock/gmock.h>" "prometheus-cpp-dev=<prometheus/registry.h>"
+  "libmimalloc-dev=<mimalloc.h>"
 )
 test_needs=(python3-venv=py:ensurepip git=git iproute2=ip curl=curl openssl=openssl)
 [[ -n ${KUBEBUILDER_ASSETS:-} ]] || test_needs+=(etcd-server=etcd)

@@ -1,6 +1,6 @@
 #include "agent/agent.hpp"
 
-#include <malloc.h>
+#include <mimalloc.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 
@@ -99,7 +99,7 @@ class Agent::Loop {
     const bool snapshot = merged->snapshot;
     if (auto ack = applier_->apply(*std::move(merged))) answer(*std::move(ack));
     // A snapshot takes several times the memory that stays in use.
-    if (snapshot) ::malloc_trim(0);
+    if (snapshot) ::mi_collect(true);
   }
 
   bool admit(const Update& update, Sender sender) {

@@ -130,6 +130,16 @@ std::vector<Value> JsonPath::select(const Value& root) const {
   return found;
 }
 
+const Value* JsonPath::follow_plain(const Value& root) const {
+  const Value* value = &root;
+  for (const Value& step : steps_) {
+    const auto reached = follow(*value, step);
+    if (reached.size() != 1) return nullptr;
+    value = reached.data();
+  }
+  return value;
+}
+
 Value JsonPath::erase(const Value& root) const {
   const Value smaller = steps_.empty() ? Value() : without(root, steps_);
   return smaller.is_undefined() ? root : smaller.with_origin(root.origin());

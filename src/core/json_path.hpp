@@ -17,6 +17,8 @@ class JsonPath {
 
   /// Every value that the path leads to.
   [[nodiscard]] std::vector<Value> select(const Value& root) const;
+  /// The value that it leads to, without a copy or an origin. Null if there is none, or a choice on the way.
+  [[nodiscard]] const Value* follow_plain(const Value& root) const;
   /// `root` without what the path leads to. Untouched parts are shared.
   [[nodiscard]] Value erase(const Value& root) const;
 

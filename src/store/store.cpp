@@ -113,6 +113,10 @@ Prefixes Store::prefixes_of(const Value& object) const {
 Prefixes Store::prefixes_of(const Value& object, std::size_t width) const {
   Prefixes prefixes(object.is_undefined() ? 0 : 1);
   for (const JsonPath& path : std::span(index_by_).first(width)) {
+    if (const Value* only = path.follow_plain(object)) {
+      for (Prefix& prefix : prefixes) prefix.extend(*only);
+      continue;
+    }
     std::vector<Value> values = path.select(object);
     if (values.empty()) values.emplace_back();
     const std::size_t shorter = prefixes.size();

@@ -1,6 +1,6 @@
 #include "controller/admission/config_trial.hpp"
 
-#include <malloc.h>
+#include <mimalloc.h>
 
 #include "controller/configuration/config_loader.hpp"
 #include "core/issuing.hpp"
@@ -13,7 +13,7 @@ void ConfigTrials::run(config::Source source, net::Clock::time_point deadline,
                        std::function<void(const Outcome&)> on_done) {
   thread_.loop().post([this, source = std::move(source), deadline, on_done = std::move(on_done)] {
     on_done(judge(source, deadline));
-    ::malloc_trim(0);
+    ::mi_collect(true);
   });
 }
 

@@ -1,6 +1,6 @@
 #include "controller/configuration/change_handler.hpp"
 
-#include <malloc.h>
+#include <mimalloc.h>
 
 namespace tactile::controller {
 namespace {
@@ -165,7 +165,7 @@ void ConfigChangeHandler::retire(Slot& slot) {
   retiring_.push_back(std::async(std::launch::async, [old = std::move(generation)]() mutable {
     old.reset();
     // The successor's listings and first render have left much memory free too.
-    ::malloc_trim(0);
+    ::mi_collect(true);
   }));
 }
 

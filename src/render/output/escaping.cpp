@@ -78,6 +78,19 @@ struct Occurrence {
   }
 };
 
+/// Whether it passes `check_word` wherever it stands, as most text does.
+bool is_harmless_word(std::string_view value) {
+  static constexpr Forbidden kInKeywords = controls_and("ifunlessor|!");
+  if (value.empty() || value[0] == '-' || value[0] == '.' || value[0] == '!') return false;
+  bool forbidden = false;
+  bool may_make_keyword = true;
+  for (const unsigned char c : value) {
+    forbidden |= kInWords[c];
+    may_make_keyword &= kInKeywords[c];
+  }
+  return !forbidden && !may_make_keyword;
+}
+
 Complaint check_word(const Occurrence& at, const Forbidden& forbidden) {
   if (Complaint complaint = forbid(at.value(), forbidden)) return complaint;
   if (at.starts_word() &&
@@ -175,6 +188,7 @@ std::optional<Violation> check_escaping(Syntax syntax, std::string_view text,
     const Occurrence at{text.substr(begin, end - begin), std::max<std::size_t>(span->begin, begin) - begin,
                         std::min<std::size_t>(span->end, end) - begin};
     if (at.begin == at.end && span->begin != span->end) continue;  // It only touches these bounds.
+    if (syntax == Syntax::config && is_harmless_word(at.value())) continue;
     Complaint complaint;
     if (syntax == Syntax::map) {
       complaint = check_map(at);
