@@ -13,15 +13,6 @@ namespace {
 
 const Value kMissing;
 
-/// Followed in memory by its spans, then its characters.
-struct Text : Counted {
-  std::uint32_t size = 0;
-  std::uint32_t span_count = 0;
-
-  OutsideSpan* spans() { return reinterpret_cast<OutsideSpan*>(this + 1); }
-  char* characters() { return reinterpret_cast<char*>(spans() + span_count); }
-};
-
 /// The keys of a map, shared between maps of the same shape.
 struct Keys : Counted {
   static constexpr std::size_t kIndexedFrom = 24;
@@ -57,14 +48,14 @@ struct Keys : Counted {
   }
 };
 
-bool drop(const Counted* counted) { return counted->references.fetch_sub(1, std::memory_order_acq_rel) == 1; }
+bool drop(const Counted* counted) {
+  // Nobody can copy what only we hold, so most values die without an atomic write.
+  return counted->references.load(std::memory_order_acquire) == 1 ||
+         counted->references.fetch_sub(1, std::memory_order_acq_rel) == 1;
+}
 
 /// A list or a map. Its children follow it in memory until an edit outgrows that room.
-struct Container : Counted {
-  std::uint32_t size = 0;
-  std::uint32_t capacity = 0;
-  std::uint32_t edit_mark = 0;
-  Value* children = nullptr;
+struct Container : HeapChildren {
   Keys* keys = nullptr;
 
   static Container* make(std::size_t capacity, Keys* keys = nullptr) {
@@ -109,8 +100,8 @@ struct Container : Counted {
   }
 };
 
-Text* make_text(std::string_view characters, std::span<const OutsideSpan> spans) {
-  auto* text = new (::operator new(sizeof(Text) + spans.size_bytes() + characters.size())) Text;
+HeapText* make_text(std::string_view characters, std::span<const OutsideSpan> spans) {
+  auto* text = new (::operator new(sizeof(HeapText) + spans.size_bytes() + characters.size())) HeapText;
   text->size = characters.size();
   text->span_count = spans.size();
   std::copy(spans.begin(), spans.end(), text->spans());
@@ -197,18 +188,6 @@ std::string_view Value::kind_name() const {
   return kNames[static_cast<std::size_t>(kind())];
 }
 
-std::string_view Value::long_string() const { return {load<Text*>()->characters(), load<Text*>()->size}; }
-
-std::span<const OutsideSpan> Value::outside_spans() const {
-  if (tag_ != kString) return {};
-  return {load<Text*>()->spans(), load<Text*>()->span_count};
-}
-
-std::span<const Value> Value::children() const {
-  if (!is_list() && !is_map()) return {};
-  return {load<Container*>()->children, load<Container*>()->size};
-}
-
 std::span<const Value> Value::keys() const {
   if (!is_map()) return {};
   return load<Container*>()->keys->keys;
@@ -224,12 +203,14 @@ const Value& Value::operator[](std::string_view key) const {
 const Value* Value::find(const Value& key) const {
   if (!is_map()) return nullptr;
   const Container& map = *load<Container*>();
-  if (key.tag_ >= kShortString && !map.keys->index) {
-    // The bytes that a short string doesn't use are zero. A mixed string is never short.
-    for (std::size_t i = 0; i < map.size; ++i) {
-      const Value& own = map.keys->keys[i];
-      if (own.tag_ == key.tag_ ? own.bytes_ == key.bytes_
-                               : own.tag_ == kString && own.long_string() == key.as_string())
+  if (key.is_string() && !map.keys->index) {
+    const std::string_view text = key.as_string();
+    const Value* own = map.keys->keys.data();
+    for (std::size_t i = 0; i < map.size; ++i, ++own) {
+      // The bytes that a short string doesn't use are zero.
+      const bool both_short = own->tag_ >= kShortString && key.tag_ >= kShortString;
+      if (both_short ? own->tag_ == key.tag_ && own->bytes_ == key.bytes_
+                     : own->is_string() && own->as_string() == text)
         return &map.children[i];
     }
     return nullptr;
@@ -255,8 +236,6 @@ Value Value::without(std::string_view key) const {
   }
   return map(kept).with_origin(origin_);
 }
-
-std::uint32_t Value::edit_mark() const { return is_list() || is_map() ? load<Container*>()->edit_mark : 0; }
 
 void Value::set_edit_mark(std::uint32_t mark) const {
   assert(is_list() || is_map());

@@ -31,6 +31,25 @@ struct Counted {
   mutable std::atomic<std::uint32_t> references{1};
 };
 
+class Value;
+
+/// Followed in memory by its spans, then its characters.
+struct HeapText : Counted {
+  std::uint32_t size = 0;
+  std::uint32_t span_count = 0;
+
+  OutsideSpan* spans() { return reinterpret_cast<OutsideSpan*>(this + 1); }
+  char* characters() { return reinterpret_cast<char*>(spans() + span_count); }
+};
+
+/// The start of a list or a map.
+struct HeapChildren : Counted {
+  std::uint32_t size = 0;
+  std::uint32_t capacity = 0;
+  std::uint32_t edit_mark = 0;
+  Value* children = nullptr;
+};
+
 /// A value of a type that another module defines, such as a macro.
 class Object : public Counted {
  public:
@@ -137,7 +156,10 @@ class Value {
     return is_map() ? children() : std::span<const Value>();
   }
   /// The items of a list or the values of a map.
-  [[nodiscard]] std::span<const Value> children() const;
+  [[nodiscard]] std::span<const Value> children() const {
+    if (!is_list() && !is_map()) return {};
+    return {load<HeapChildren*>()->children, load<HeapChildren*>()->size};
+  }
   [[nodiscard]] const Value& operator[](std::string_view key) const;
   [[nodiscard]] const Value* find(const Value& key) const;
 
@@ -157,15 +179,22 @@ class Value {
     return origin_ == kAuthor ? child : child.with_origin(origin_);
   }
   /// The outside parts of a mixed string.
-  [[nodiscard]] std::span<const OutsideSpan> outside_spans() const;
+  [[nodiscard]] std::span<const OutsideSpan> outside_spans() const {
+    if (tag_ != kString) return {};
+    return {load<HeapText*>()->spans(), load<HeapText*>()->span_count};
+  }
 
   /// Lists and maps are frozen (0) unless their maker, before sharing them, gives them another
   /// mark. The template machine does so for those that a template may edit.
-  [[nodiscard]] std::uint32_t edit_mark() const;
+  [[nodiscard]] std::uint32_t edit_mark() const {
+    return is_list() || is_map() ? load<HeapChildren*>()->edit_mark : 0;
+  }
   void set_edit_mark(std::uint32_t mark) const;
   /// Edits in place, which every copy sees.
   void append_in_place(Value item) const;
   void set_in_place(const Value& key, Value value) const;
+  /// Removes the children at [begin, end).
+  friend void erase_in_place(const Value& container, std::size_t begin, std::size_t end);
 
   /// Equality as Python has it: 1 equals 1.0, and neither key order nor origins matter.
   friend bool operator==(const Value& a, const Value& b);
@@ -204,7 +233,9 @@ class Value {
   }
   [[nodiscard]] bool on_heap() const { return tag_ >= kString && tag_ <= kObject; }
   [[nodiscard]] bool shares_contents(const Value& other) const;
-  [[nodiscard]] std::string_view long_string() const;
+  [[nodiscard]] std::string_view long_string() const {
+    return {load<HeapText*>()->characters(), load<HeapText*>()->size};
+  }
   void release();
 
   alignas(std::int64_t) std::array<char, kShortCapacity> bytes_{};
