@@ -44,7 +44,7 @@ unit: setup-test configure-debug
 	$(CTEST) build/debug
 
 e2e: setup-test build
-	$(NINJA) build/release note-controller
+	$(NINJA) build/release note-controller render-cases
 	$(VENV)/pytest $(ARGS)
 
 # The unit tests share the optimised build here, so that the tree is compiled once.

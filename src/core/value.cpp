@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/value_edits.hpp"
+
 namespace tactile {
 namespace {
 
@@ -84,17 +86,22 @@ struct Container : HeapChildren {
     new (children + size++) Value(std::move(child));
   }
 
+  /// Takes a copy of the keys for itself, without those at [begin, end).
+  void own_keys(std::size_t begin, std::size_t end) {
+    auto* own = new Keys;
+    for (std::size_t i = 0; i < keys->keys.size(); ++i) {
+      if (i < begin || i >= end) own->add(keys->keys[i]);
+    }
+    if (drop(keys)) delete keys;
+    keys = own;
+  }
+
   void set(const Value& key, Value value) {
     if (const std::size_t at = keys->position(key); at != Keys::kAbsent) {
       children[at] = std::move(value);
       return;
     }
-    if (keys->references.load(std::memory_order_acquire) > 1) {
-      auto* own = new Keys;
-      for (const Value& shared : keys->keys) own->add(shared);
-      if (drop(keys)) delete keys;
-      keys = own;
-    }
+    if (keys->references.load(std::memory_order_acquire) > 1) own_keys(0, 0);
     keys->add(key);
     push(std::move(value));
   }
@@ -250,6 +257,23 @@ void Value::append_in_place(Value item) const {
 void Value::set_in_place(const Value& key, Value value) const {
   assert(is_map() && edit_mark() != 0);
   load<Container*>()->set(key, std::move(value));
+}
+
+void erase_in_place(const Value& container, std::size_t begin, std::size_t end) {
+  assert(container.edit_mark() != 0 && begin <= end && end <= container.children().size());
+  // A list or map starts with the pointer to its contents.
+  static_assert(std::is_standard_layout_v<Value>);
+  Container* contents = nullptr;
+  std::memcpy(static_cast<void*>(&contents), static_cast<const void*>(&container), sizeof(void*));
+  if (contents->keys != nullptr) contents->own_keys(begin, end);
+  Value* const last = contents->children + contents->size;
+  std::destroy(std::move(contents->children + end, last, contents->children + begin), last);
+  contents->size -= end - begin;
+}
+
+std::span<Value> items_in_place(const Value& list) {
+  assert(list.edit_mark() != 0);
+  return {const_cast<Value*>(list.items().data()), list.items().size()};
 }
 
 bool Value::shares_contents(const Value& other) const {

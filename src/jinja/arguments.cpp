@@ -1,5 +1,8 @@
 #include "jinja/arguments.hpp"
 
+#include "jinja/dynamic.hpp"
+#include "jinja/text.hpp"
+
 namespace tactile::jinja {
 
 void Arguments::bind_into(std::span<Value> values, std::span<const std::string_view> names,
@@ -19,6 +22,26 @@ void Arguments::bind_into(std::span<Value> values, std::span<const std::string_v
       raise("needs argument '{}'", names[i]);
     }
   }
+}
+
+std::int64_t integer_argument(const Value& argument, std::string_view name,
+                              std::optional<std::int64_t> fallback) {
+  if (argument.is_int()) return argument.as_int();
+  if (argument.is_bool()) return static_cast<int>(argument.as_bool());
+  if (argument.is_undefined() && fallback) return *fallback;
+  blame(argument, "'{}' must be an integer, not {}", name, type_name(argument));
+}
+
+std::size_t positive_argument(const Value& argument, std::string_view name,
+                              std::optional<std::int64_t> fallback) {
+  const std::int64_t number = integer_argument(argument, name, fallback);
+  if (number < 1) blame(argument, "'{}' must be 1 or more", name);
+  return number;
+}
+
+std::string_view string_argument(const Value& argument, std::string_view name) {
+  if (!argument.is_string()) blame(argument, "'{}' must be a string, not {}", name, type_name(argument));
+  return argument.as_string();
 }
 
 bool identical(const Arguments& a, const Arguments& b) {

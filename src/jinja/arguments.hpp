@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/container/small_vector.hpp>
+#include <optional>
 #include <string_view>
 
 #include "core/value.hpp"
@@ -29,5 +30,14 @@ struct Arguments {
 
   friend bool identical(const Arguments& a, const Arguments& b);
 };
+
+/// Whether an optional argument is neither missing nor none.
+inline bool is_given(const Value& argument) { return !argument.is_undefined() && !argument.is_null(); }
+/// These fail for another type. A missing argument is `fallback`, if there is one.
+std::int64_t integer_argument(const Value& argument, std::string_view name,
+                              std::optional<std::int64_t> fallback = {});
+std::size_t positive_argument(const Value& argument, std::string_view name,
+                              std::optional<std::int64_t> fallback = {});
+std::string_view string_argument(const Value& argument, std::string_view name);
 
 }  // namespace tactile::jinja

@@ -81,7 +81,7 @@ Value Machine::evaluate(const Expression& expression) {
       require_defined(operands[1], sides[1]);
       place_ = &expression.place;
       Value result = apply(expression.operators[0], sides[0], sides[1]);
-      spend(result.items().size() + (result.as_string().size() / kBytesPerStep));
+      spend(weight(result));
       return result;
     }
     case Kind::comparison:
@@ -217,8 +217,9 @@ Value Machine::evaluate_filter(const Expression& expression) {
     }
     for (Value& value : arguments.positional) make_plain(value);
     for (auto& [name, value] : arguments.named) make_plain(value);
-    spend(input.items().size() + (input.as_string().size() / kBytesPerStep));
+    spend(weight(input));
     result = filter.apply(*this, input, arguments);
+    spend(weight(result));
   }
   callee_ = nullptr;
   return result;

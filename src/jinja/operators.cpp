@@ -1,8 +1,8 @@
 #include "jinja/operators.hpp"
 
 #include <cmath>
-#include <limits>
 
+#include "jinja/builtins/formatting.hpp"
 #include "jinja/dynamic.hpp"
 #include "jinja/text.hpp"
 #include "jinja/values.hpp"
@@ -18,16 +18,24 @@ std::int64_t multiply(std::int64_t a, std::int64_t b) {
   return product;
 }
 
+double real_power(double base, double exponent) {
+  const double result = std::pow(base, exponent);
+  if (std::isfinite(result) || !std::isfinite(base) || !std::isfinite(exponent)) return result;
+  if (base == 0) raise("division by zero");
+  if (std::isnan(result)) raise("a negative number has no real root");
+  overflow();
+}
+
 Value real_arithmetic(Operator op, double a, double b) {
   if (op == Operator::add) return a + b;
   if (op == Operator::subtract) return a - b;
   if (op == Operator::multiply) return a * b;
-  if (op == Operator::power) return std::pow(a, b);
+  if (op == Operator::power) return real_power(a, b);
   if (b == 0) raise("division by zero");
   if (op == Operator::divide) return a / b;
   double rest = std::fmod(a, b);
   if (rest != 0 && (rest < 0) != (b < 0)) rest += b;
-  return op == Operator::modulo ? rest : std::round((a - rest) / b);
+  return op == Operator::modulo ? std::copysign(rest, b) : std::copysign(std::round((a - rest) / b), a / b);
 }
 
 Value integer_arithmetic(Operator op, std::int64_t a, std::int64_t b) {
@@ -55,16 +63,18 @@ Value integer_arithmetic(Operator op, std::int64_t a, std::int64_t b) {
 
 /// Joins `times` copies of `first`, then `second`: all strings or all lists.
 Value concatenate(const Value& first, std::int64_t times, const Value& second) {
-  if (first.as_string().empty() && first.items().empty()) times = std::min<std::int64_t>(times, 1);
   if (first.is_string()) {
     Text text;
-    text.append("", first.origin());
-    for (std::int64_t i = 0; i < times; ++i) text.print(first);
+    text.repeat(first, times);
     if (second.is_string()) text.print(second);
-    return text.finish();
+    return text.finish_edit_of(first);
   }
+  times = first.items().empty() ? 0 : std::clamp<std::int64_t>(times, 0, kMaxListItems + 1);
+  const std::size_t size = (first.items().size() * times) + second.items().size();
+  check_list_size(size);
   std::vector<Value> items;
-  for (std::int64_t i = 0; i < times && items.size() <= kMaxListItems; ++i) {
+  items.reserve(size);
+  for (std::int64_t i = 0; i < times; ++i) {
     for (const Value& item : first.items()) items.push_back(first.inherit(item));
   }
   for (const Value& item : second.items()) items.push_back(second.inherit(item));
@@ -72,8 +82,9 @@ Value concatenate(const Value& first, std::int64_t times, const Value& second) {
 }
 
 Value arithmetic(Operator op, const Value& left, const Value& right) {
-  if (left.is_bool()) return arithmetic(op, static_cast<int>(left.as_bool()), right);
-  if (right.is_bool()) return arithmetic(op, left, static_cast<int>(right.as_bool()));
+  if (op == Operator::modulo && left.is_string()) return format_with_percent(left, right);
+  if (left.is_bool()) return arithmetic(op, to_number(left), right);
+  if (right.is_bool()) return arithmetic(op, left, to_number(right));
   if (left.is_number() && right.is_number()) {
     const Value result = left.is_int() && right.is_int()
                              ? integer_arithmetic(op, left.as_int(), right.as_int())
@@ -90,7 +101,22 @@ Value arithmetic(Operator op, const Value& left, const Value& right) {
   raise("this operator can't combine {} with {}", type_name(left), type_name(right));
 }
 
+bool is_nan(const Value& value) { return value.is_real() && std::isnan(value.as_real()); }
+
+bool is_ordered(Operator op, const Value& left, const Value& right) {
+  const int order = compare(left, right);
+  if (order == 0)
+    return (op == Operator::less_equal || op == Operator::greater_equal) && !is_nan(left) && !is_nan(right);
+  return (order < 0) == (op == Operator::less || op == Operator::less_equal);
+}
+
 }  // namespace
+
+Value to_number(const Value& value) {
+  if (value.is_number()) return value;
+  if (!value.is_bool()) blame(value, "needs a number, not {}", type_name(value));
+  return Value(static_cast<int>(value.as_bool())).with_origin(value.origin());
+}
 
 Value apply(Operator op, const Value& left, const Value& right) {
   if (as_sequence(left) != nullptr || as_sequence(right) != nullptr)
@@ -101,13 +127,10 @@ Value apply(Operator op, const Value& left, const Value& right) {
     case Operator::not_equal:
       return left != right;
     case Operator::less:
-      return compare(left, right) < 0;
     case Operator::less_equal:
-      return compare(left, right) <= 0;
     case Operator::greater:
-      return compare(left, right) > 0;
     case Operator::greater_equal:
-      return compare(left, right) >= 0;
+      return is_ordered(op, left, right);
     case Operator::in:
       return contains(right, left);
     case Operator::not_in:

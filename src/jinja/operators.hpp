@@ -24,6 +24,9 @@ enum class Operator : std::uint8_t {
   not_in,
 };
 
+/// A number as it is, and a boolean as 0 or 1. Fails for all else.
+Value to_number(const Value& value);
+
 /// Python's arithmetic and comparisons, on 64-bit integers that fail rather than wrap.
 Value apply(Operator op, const Value& left, const Value& right);
 

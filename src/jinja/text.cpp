@@ -1,18 +1,18 @@
 #include "jinja/text.hpp"
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
+#include <cmath>
 
 #include "jinja/dynamic.hpp"
-#include "jinja/failure.hpp"
 
 namespace tactile::jinja {
 namespace {
 
-std::string real_text(double number) {
-  std::string text = fmt::format("{}", number);
-  if (text.find_first_of(".en") == std::string::npos) text += ".0";
-  return text;
-}
+bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
+
+/// Parts of quoted text could be put together as something that quoting would have refused.
+Origin origin_of_part(Origin origin, bool is_whole) { return is_whole ? origin : origin & ~kQuoted; }
 
 std::string python_quoted(std::string_view text) {
   const bool has_single = text.find('\'') != std::string_view::npos;
@@ -37,19 +37,21 @@ void Text::mark_outside(std::size_t begin, std::size_t end, Origin origin) {
   if (!spans_.empty() && spans_.back().end == begin && spans_.back().origin == origin) {
     spans_.back().end = end;
   } else {
+    if (spans_.size() == kMaxListItems) raise("the text has more than {} outside parts", kMaxListItems);
     spans_.push_back({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end), origin});
   }
 }
 
 void Text::append(std::string_view text, Origin origin) {
-  if (string_.size() + text.size() > kMaxTextBytes) raise("the text grows past {} MiB", kMaxTextBytes >> 20);
+  check_text_size(string_.size() + text.size());
   if (origin != kAuthor) mark_outside(string_.size(), string_.size() + text.size(), origin);
   string_ += text;
 }
 
 void Text::append_slice(const Value& string, std::size_t begin, std::size_t end) {
   const std::size_t start = string_.size();
-  append(string.as_string().substr(begin, end - begin), string.origin());
+  const std::string_view text = string.as_string();
+  append(text.substr(begin, end - begin), origin_of_part(string.origin(), end - begin == text.size()));
   if (string.origin() != kAuthor) return;
   const auto spans = string.outside_spans();
   for (auto span = std::ranges::lower_bound(spans, begin, {}, &OutsideSpan::end);
@@ -58,7 +60,8 @@ void Text::append_slice(const Value& string, std::size_t begin, std::size_t end)
     const std::size_t high = std::min<std::size_t>(span->end, end);
     // Empty outside text counts, since a missing word shifts the arguments after it.
     if (low < high || span->begin == span->end || begin == end) {
-      mark_outside(start + low - begin, start + high - begin, span->origin);
+      mark_outside(start + low - begin, start + high - begin,
+                   origin_of_part(span->origin, low == span->begin && high == span->end));
     }
   }
 }
@@ -69,6 +72,28 @@ void Text::print(const Value& value) {
   } else {
     print_literal(value);
   }
+}
+
+void Text::repeat(const Value& string, std::int64_t times) {
+  if (times <= 0) return;
+  const std::size_t size = string.as_string().size();
+  if (size == 0) return print(string);
+  const std::size_t start = string_.size();
+  const std::size_t end = start + (size * std::min<std::size_t>(times, kMaxTextBytes + 1));
+  check_text_size(end);
+  string_.reserve(end);
+  print(string);
+  if (string.origin() != kAuthor) {
+    spans_.back().end = static_cast<std::uint32_t>(end);
+  } else if (!string.outside_spans().empty()) {
+    while (string_.size() < end) print(string);
+  }
+  while (string_.size() < end)
+    string_.append(string_, start, std::min(string_.size() - start, end - string_.size()));
+}
+
+Value Text::finish_edit_of(const Value& input) const {
+  return string_.empty() && spans_.empty() ? derive_text(input, "") : finish();
 }
 
 void Text::print_literal(const Value& value) {
@@ -86,6 +111,7 @@ void Text::print_literal(const Value& value) {
     case Value::Kind::string:
       return append(python_quoted(value.as_string()), source_of(value));
     case Value::Kind::object:
+      if (const Sequence* sequence = as_sequence(value)) return print_literal(sequence->list());
       raise("a {} can't be used as text", type_name(value));
     case Value::Kind::list:
     case Value::Kind::map:
@@ -110,14 +136,17 @@ Value to_text(const Value& value) {
 }
 
 Value slice_text(const Value& string, std::size_t begin, std::size_t end) {
+  const std::string_view whole = string.as_string();
+  if (end - begin == whole.size()) return string;
+  if (string.outside_spans().empty()) return derive_text(string, whole.substr(begin, end - begin));
   Text text;
   text.append_slice(string, begin, end);
   return text.finish();
 }
 
 Origin source_of(const Value& value) {
-  if (value.origin() != kAuthor) return value.origin();
-  if (!value.outside_spans().empty()) return value.outside_spans().front().origin;
+  if (value.origin() != kAuthor) return value.origin() & ~kQuoted;
+  if (!value.outside_spans().empty()) return value.outside_spans().front().origin & ~kQuoted;
   for (const auto& part : {value.keys(), value.children()}) {
     for (const Value& child : part) {
       if (const Origin origin = source_of(child); origin != kAuthor) return origin;
@@ -127,16 +156,48 @@ Origin source_of(const Value& value) {
 }
 
 Value derive_text(const Value& input, std::string_view text) {
+  check_text_size(text.size());
   return Value(text).with_origin(source_of(input));
 }
 
-std::vector<std::size_t> character_offsets(std::string_view text) {
-  std::vector<std::size_t> offsets;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (i == 0 || (text[i] & 0xC0) != 0x80) offsets.push_back(i);
+void check_text_size(std::size_t bytes) {
+  if (bytes > kMaxTextBytes) raise("the text grows past {} MiB", kMaxTextBytes >> 20);
+}
+
+std::string real_text(double number) {
+  if (std::isnan(number)) return "nan";
+  std::string text = fmt::format("{}", number);
+  if (text.find_first_of(".en") == std::string::npos) text += ".0";
+  return text;
+}
+
+std::size_t count_characters(std::string_view text) {
+  return text.empty() ? 0 : text.size() - std::ranges::count_if(text.substr(1), continues_character);
+}
+
+std::size_t skip_characters(std::string_view text, std::size_t from, std::size_t characters) {
+  for (; characters > 0 && from < text.size(); --characters) {
+    ++from;
+    while (from < text.size() && continues_character(text[from])) ++from;
   }
-  offsets.push_back(text.size());
-  return offsets;
+  return from;
+}
+
+std::size_t previous_character(std::string_view text, std::size_t end) {
+  --end;
+  while (end > 0 && continues_character(text[end])) --end;
+  return end;
+}
+
+std::string encode_character(char32_t code) {
+  std::string bytes;
+  boost::locale::utf::utf_traits<char>::encode(code, std::back_inserter(bytes));
+  return bytes;
+}
+
+char32_t decode_character(std::string_view bytes) {
+  const char* begin = bytes.data();
+  return boost::locale::utf::utf_traits<char>::decode_valid(begin);
 }
 
 }  // namespace tactile::jinja

@@ -20,20 +20,57 @@ double numeric(const Value& value) {
   return value.is_bool() ? static_cast<double>(value.as_bool()) : value.as_real();
 }
 
-std::optional<std::size_t> resolve_index(const Value& key, std::size_t size) {
-  if (!key.is_int()) return std::nullopt;
-  const std::int64_t index = key.as_int() < 0 ? key.as_int() + static_cast<std::int64_t>(size) : key.as_int();
-  if (index < 0 || static_cast<std::size_t>(index) >= size) return std::nullopt;
-  return index;
-}
+/// Bounds a walk over a value, which may hold the same list many times at each of its levels.
+class Walk {
+ public:
+  void enter(const Value& container) {
+    visited_ += container.children().size();
+    if (visited_ > kMostItems) raise("the value holds more than {} items in all", kMostItems);
+  }
+
+ private:
+  static constexpr std::size_t kMostItems = 2 * kMaxListItems;
+  std::size_t visited_ = 0;
+};
 
 /// Fails if `addition` holds `container`, or nests too deeply to be walked safely.
-void check_no_cycle(const Value& container, const Value& addition, std::size_t depth) {
-  if (const auto* space = addition.as<Namespace>()) return check_no_cycle(container, space->members, depth);
+void check_no_cycle(const Value& container, const Value& addition, std::size_t depth, Walk& walk) {
+  if (const Dynamic* dynamic = as_dynamic(addition)) {
+    for (const Value& held : dynamic->holdings()) check_no_cycle(container, held, depth, walk);
+  }
   if (addition.edit_mark() == kFrozen) return;
   if (addition.children().data() == container.children().data()) raise("a value can't be put inside itself");
   if (depth > kMaxNesting) raise("the value nests more than {} levels deep", kMaxNesting);
-  for (const Value& child : addition.children()) check_no_cycle(container, child, depth + 1);
+  walk.enter(addition);
+  for (const Value& child : addition.children()) check_no_cycle(container, child, depth + 1, walk);
+}
+
+Value frozen_copy(const Value& value, Walk& walk) {
+  if (as_dynamic(value) != nullptr) {
+    if (as_sequence(value) != nullptr) return frozen_copy(editable_list(iterate(value)), walk);
+    if (const auto* space = value.as<Namespace>()) return frozen_copy(space->members, walk);
+    raise("a {} is not data", type_name(value));
+  }
+  if (value.edit_mark() == kFrozen) return value;
+  walk.enter(value);
+  boost::container::small_vector<Value, 8> children;
+  for (const Value& child : value.children()) children.push_back(frozen_copy(child, walk));
+  const std::span<Value> moved(children.data(), children.size());
+  return value.is_list() ? Value::list(moved) : Value::map_like(value, moved);
+}
+
+/// `count` characters, `stride` apart, from the one at `first` on.
+Value pick_characters(const Value& string, std::int64_t first, std::int64_t count, std::int64_t stride) {
+  const std::string_view whole = string.as_string();
+  std::size_t at = skip_characters(whole, 0, std::max<std::int64_t>(first, 0));
+  if (stride == 1 && count > 0) return slice_text(string, at, skip_characters(whole, at, count));
+  Text text;
+  for (; count > 0; --count) {
+    text.append_slice(string, at, skip_characters(whole, at, 1));
+    if (stride > 0) at = skip_characters(whole, at, stride);
+    for (std::int64_t back = stride; back < 0 && at > 0; ++back) at = previous_character(whole, at);
+  }
+  return text.finish_edit_of(string);
 }
 
 void append_big_endian(std::string& bytes, std::uint64_t number, int size) {
@@ -80,9 +117,12 @@ std::vector<Value> iterate(const Value& value) {
     for (const Value& item : value.is_map() ? value.keys() : value.items())
       items.push_back(value.inherit(item));
   } else if (value.is_string()) {
-    const auto offsets = character_offsets(value.as_string());
-    for (std::size_t i = 1; i < offsets.size(); ++i)
-      items.push_back(slice_text(value, offsets[i - 1], offsets[i]));
+    const std::string_view text = value.as_string();
+    check_list_size(count_characters(text));
+    for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end) {
+      end = skip_characters(text, begin, 1);
+      items.push_back(slice_text(value, begin, end));
+    }
   } else if (!value.is_undefined() && !value.is_null()) {  // The API server writes some empty lists as null.
     throw Failure{fmt::format("can't loop over a value of type {}", type_name(value)), value.origin()};
   }
@@ -91,10 +131,18 @@ std::vector<Value> iterate(const Value& value) {
 
 std::size_t length(const Value& value) {
   if (const Sequence* sequence = as_sequence(value)) return sequence->length();
-  if (value.is_string()) return character_offsets(value.as_string()).size() - 1;
+  if (value.is_string()) return count_characters(value.as_string());
   if (is_numeric(value) || as_dynamic(value) != nullptr)
     raise("a value of type {} has no length", type_name(value));
   return value.children().size();
+}
+
+std::optional<std::size_t> resolve_index(const Value& key, std::size_t size) {
+  if (!key.is_int() && !key.is_bool()) return std::nullopt;
+  std::int64_t index = integer_argument(key, "index");
+  if (index < 0) index += static_cast<std::int64_t>(size);
+  if (index < 0 || static_cast<std::size_t>(index) >= size) return std::nullopt;
+  return index;
 }
 
 Value member(Machine& machine, const Value& value, const Value& key) {
@@ -104,13 +152,17 @@ Value member(Machine& machine, const Value& value, const Value& key) {
     return found == nullptr ? Value() : value.inherit(*found);
   }
   if (value.is_list()) {
+    // The pairs that `groupby` makes have names for their halves.
+    if (key.is_string() && value.items().size() == 2 && value.items()[1].is_list() &&
+        (key == "grouper" || key == "list")) {
+      return value.inherit(value.items()[key == "list" ? 1 : 0]);
+    }
     const auto index = resolve_index(key, value.items().size());
     return index ? value.inherit(value.items()[*index]) : Value();
   }
-  if (value.is_string() && key.is_int()) {
-    const auto offsets = character_offsets(value.as_string());
-    const auto index = resolve_index(key, offsets.size() - 1);
-    return index ? slice_text(value, offsets[*index], offsets[*index + 1]) : Value();
+  if (value.is_string() && !key.is_string()) {
+    const auto index = resolve_index(key, length(value));
+    return index ? pick_characters(value, static_cast<std::int64_t>(*index), 1, 1) : Value();
   }
   if (const Sequence* sequence = as_sequence(value); sequence != nullptr && key.is_int()) {
     return key.as_int() == 0 ? sequence->first() : member(machine, sequence->list(), key);
@@ -140,33 +192,28 @@ Value member_at_path(Machine& machine, Value value, const Value& path) {
 Value slice(const Value& value, const Value& start, const Value& stop, const Value& step) {
   if (value.is_undefined()) return value;
   if (!value.is_string() && !value.is_list()) raise("can't slice a value of type {}", type_name(value));
-  for (const Value* bound : {&start, &stop, &step}) {
-    if (!bound->is_int() && !bound->is_null()) raise("a slice needs integers, not {}", type_name(*bound));
-  }
-  const auto offsets = character_offsets(value.as_string());
-  const auto size = static_cast<std::int64_t>(value.is_list() ? value.items().size() : offsets.size() - 1);
-  const std::int64_t stride = step.is_null() ? 1 : std::clamp(step.as_int(), -size - 1, size + 1);
+  const auto size = static_cast<std::int64_t>(length(value));
+  const std::int64_t stride =
+      step.is_null() ? 1 : std::clamp(integer_argument(step, "step"), -size - 1, size + 1);
   if (stride == 0) raise("a slice's step can't be zero");
   const std::int64_t lowest = stride > 0 ? 0 : -1;
   const std::int64_t highest = size + lowest;
-  const auto bound = [&](const Value& given, std::int64_t fallback) {
+  const auto bound = [&](const Value& given, std::string_view name, std::int64_t fallback) {
     if (given.is_null()) return fallback;
-    return std::clamp(given.as_int() < 0 ? given.as_int() + size : given.as_int(), lowest, highest);
+    const std::int64_t index = integer_argument(given, name);
+    return std::clamp(index < 0 ? index + size : index, lowest, highest);
   };
-  const std::int64_t end = bound(stop, stride > 0 ? highest : lowest);
+  const std::int64_t first = bound(start, "start", stride > 0 ? lowest : highest);
+  const std::int64_t end = bound(stop, "stop", stride > 0 ? highest : lowest);
+  const std::int64_t count =
+      std::max<std::int64_t>((end - first + stride - (stride > 0 ? 1 : -1)) / stride, 0);
+  if (value.is_string()) return pick_characters(value, first, count, stride);
 
   std::vector<Value> items;
-  Text text;
-  text.append("", value.origin());
-  for (std::int64_t i = bound(start, stride > 0 ? lowest : highest); stride > 0 ? i < end : i > end;
-       i += stride) {
-    if (value.is_list()) {
-      items.push_back(value.inherit(value.items()[i]));
-    } else {
-      text.append_slice(value, offsets[i], offsets[i + 1]);
-    }
-  }
-  return value.is_list() ? editable_list(std::move(items)) : text.finish();
+  items.reserve(count);
+  for (std::int64_t i = 0; i < count; ++i)
+    items.push_back(value.inherit(value.items()[first + (i * stride)]));
+  return editable_list(std::move(items));
 }
 
 bool contains(const Value& container, const Value& item) {
@@ -222,8 +269,17 @@ Value editable(Value container) {
 }
 
 Value editable_list(std::vector<Value> items) {
-  if (items.size() > kMaxListItems) raise("the list grows past {} items", kMaxListItems);
+  check_list_size(items.size());
   return editable(Value::list(items));
+}
+
+void check_list_size(std::size_t items) {
+  if (items > kMaxListItems) raise("the list grows past {} items", kMaxListItems);
+}
+
+void push(std::vector<Value>& items, Value item) {
+  check_list_size(items.size() + 1);
+  items.push_back(std::move(item));
 }
 
 void check_edit(const Value& container, const Value& addition) {
@@ -234,7 +290,8 @@ void check_edit(const Value& container, const Value& addition) {
   if (mark == kFrozen) raise("this value is read-only; edit a copy made with `| list` or `dict()`");
   if (mark != kFree) throw RunWhole{mark - kFirstPinned};
   if (container.children().size() >= kMaxListItems) raise("the value grows past {} items", kMaxListItems);
-  check_no_cycle(container, addition, 1);
+  Walk walk;
+  check_no_cycle(container, addition, 1, walk);
 }
 
 bool pin(const Value& container, Site site) {
@@ -244,17 +301,8 @@ bool pin(const Value& container, Site site) {
 }
 
 Value freeze(const Value& value) {
-  if (as_sequence(value) != nullptr) {
-    Value items = editable_list(iterate(value));
-    return freeze(items);
-  }
-  if (const auto* space = value.as<Namespace>()) return freeze(space->members);
-  if (as_dynamic(value) != nullptr) raise("a {} is not data", type_name(value));
-  if (value.edit_mark() == kFrozen) return value;
-  boost::container::small_vector<Value, 8> children;
-  for (const Value& child : value.children()) children.push_back(freeze(child));
-  const std::span<Value> moved(children.data(), children.size());
-  return value.is_list() ? Value::list(moved) : Value::map_like(value, moved);
+  Walk walk;
+  return frozen_copy(value, walk);
 }
 
 }  // namespace tactile::jinja

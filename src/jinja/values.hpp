@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,11 +17,17 @@ bool truth(const Value& value);
 Value plain(const Value& value);
 /// What a loop over `value` visits, each with its origin.
 std::vector<Value> iterate(const Value& value);
+/// The steps that it costs to read or make `value`, without what it nests.
+inline std::uint64_t weight(const Value& value) {
+  return value.children().size() + (value.as_string().size() / kBytesPerStep);
+}
 std::size_t length(const Value& value);
 /// `value[key]` and `value.key`. Undefined if there is no such member.
 Value member(Machine& machine, const Value& value, const Value& key);
 /// Follows a path such as "spec.ports.0.name".
 Value member_at_path(Machine& machine, Value value, const Value& path);
+/// The place in a sequence that `key` names, counted from the end if negative.
+std::optional<std::size_t> resolve_index(const Value& key, std::size_t size);
 Value slice(const Value& value, const Value& start, const Value& stop, const Value& step);
 bool contains(const Value& container, const Value& item);
 /// Negative, zero or positive. Fails for kinds that have no order between them.
@@ -33,6 +40,10 @@ void append_sortable(std::string& bytes, const Value& value, bool ignore_case = 
 /// A new list or map that the template may edit.
 Value editable(Value container);
 Value editable_list(std::vector<Value> items);
+/// Fails if a list would be too long.
+void check_list_size(std::size_t items);
+/// Appends within that limit.
+void push(std::vector<Value>& items, Value item);
 /// Fails unless `container` may be edited now, by adding `addition`.
 void check_edit(const Value& container, const Value& addition);
 /// Notes that the iterations of the loop at `site` hold `container`, so that an edit runs that loop whole.

@@ -1,8 +1,7 @@
 #include "render/filters.hpp"
 
-#include <charconv>
-
 #include "core/pem.hpp"
+#include "jinja/builtins/strings.hpp"
 #include "jinja/text.hpp"
 #include "render/output/escaping.hpp"
 
@@ -33,16 +32,10 @@ Value normalize_url_path(Machine& /*machine*/, const Value& input, const Argumen
   const std::string_view text = string.as_string();
   std::string path;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    auto byte = static_cast<unsigned char>(text[i]);
-    unsigned char decoded = 0;
-    const bool escaped = byte == '%' && i + 2 < text.size() &&
-                         std::from_chars(&text[i + 1], &text[i + 1] + 2, decoded, 16).ptr == &text[i + 1] + 2;
-    if (escaped) {
-      byte = decoded;
-      i += 2;
-    }
-    const bool unreserved =
-        std::isalnum(byte) != 0 || byte == '-' || byte == '.' || byte == '_' || byte == '~';
+    const std::optional<char> escaped = jinja::percent_escape(text.substr(i));
+    const auto byte = static_cast<unsigned char>(escaped.value_or(text[i]));
+    if (escaped) i += 2;
+    const bool unreserved = jinja::is_unreserved(static_cast<char>(byte));
     if (escaped ? !unreserved : byte <= ' ' || byte >= 0x7f || byte == '?' || byte == '#') {
       path += fmt::format("%{:02X}", byte);
     } else if (byte != '/' || !path.ends_with('/')) {

@@ -1,8 +1,3 @@
-#include <charconv>
-#include <cmath>
-
-#include "core/encoding.hpp"
-#include "core/json.hpp"
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/builtins/strings.hpp"
 #include "jinja/text.hpp"
@@ -22,63 +17,59 @@ Value string(Machine& /*machine*/, const Value& input, const Arguments& argument
   return to_text(freeze(input));
 }
 
-template <typename Number>
-bool parse_number(std::string_view text, Number& number) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end();
+Value attr(Machine& machine, const Value& input, const Arguments& arguments) {
+  const auto [name] = arguments.bind(1, "name");
+  string_argument(name, "name");
+  return input.is_map() ? Value() : member(machine, input, name);
 }
 
-Value integer(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+/// A typo in an annotation must not switch a protection off, so any other word is an error.
+Value boolean(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
   const auto [fallback] = arguments.bind(0, "default");
-  if (input.is_int()) return input;
-  if (input.is_bool()) return static_cast<int>(input.as_bool());
-  const Value digits = strip(input, {}, true, true);
-  if (std::int64_t exact = 0; parse_number(digits.as_string(), exact))
-    return Value(exact).with_origin(source_of(input));
-  double real = input.as_real();
-  if ((input.is_real() || parse_number(digits.as_string(), real)) && std::abs(real) < 0x1p63) {
-    return Value(static_cast<std::int64_t>(real)).with_origin(source_of(input));
+  if (!is_given(input)) return fallback.is_undefined() ? false : fallback;
+  const Value word = change_case(to_text(input), Case::lower);
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  return fall_back(input, fallback, "true, yes, on, 1, false, no, off or 0");
+}
+
+Value ternary(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  const auto [yes, no, neither] = arguments.bind(2, "true_val", "false_val", "none_val");
+  if (input.is_null() && is_given(neither)) return neither;
+  return truth(input) ? yes : no;
+}
+
+/// Helm's also refuses none and an empty string.
+template <bool AsHelm>
+Value mandatory(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  const auto [given] = arguments.bind(0, "msg");
+  if (AsHelm ? is_given(input) && input != "" : !input.is_undefined()) return input;
+  Text message;
+  message.print(is_given(given) ? given : "the value is missing");
+  std::string shown = message.string();
+  for (auto span = message.spans().rbegin(); span != message.spans().rend(); ++span) {
+    shown.replace(span->begin, span->end - span->begin, "…");
   }
-  return fallback.is_undefined() ? 0 : fallback;
-}
-
-Value b64encode(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
-  arguments.expect_none();
-  return derive_text(input, base64_encode(to_text(input).as_string()));
-}
-
-Value b64decode(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
-  arguments.expect_none();
-  const auto bytes = base64_decode(to_text(input).as_string());
-  if (!bytes) throw Failure{bytes.error().message, source_of(input)};
-  return derive_text(input, *bytes);
-}
-
-Value hash(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
-  if (arguments.bind(1, "algorithm")[0] != "sha256") raise("the algorithm must be 'sha256'");
-  return sha256(to_text(input).as_string());
-}
-
-Value json(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
-  arguments.expect_none();
-  if (input.is_undefined()) raise("the value is undefined");
-  const Value data = freeze(input);
-  return derive_text(data, to_json(data));
+  throw Failure{std::move(shown), source_of(input)};
 }
 
 constexpr std::array kFilters = {
-    Filter{"b64decode", b64decode},
-    Filter{"b64encode", b64encode},
+    Filter{"attr", attr, Filter::Tracking::untouched},
+    Filter{"bool", boolean},
     Filter{"d", or_default, Filter::Tracking::untouched},
     Filter{"default", or_default, Filter::Tracking::untouched},
-    Filter{"hash", hash},
-    Filter{"int", integer},
+    Filter{"mandatory", mandatory<false>, Filter::Tracking::untouched},
+    Filter{"required", mandatory<true>, Filter::Tracking::untouched},
     Filter{"string", string},
-    Filter{"to_json", json},
+    Filter{"ternary", ternary, Filter::Tracking::untouched},
 };
 
 }  // namespace
+
+Value fall_back(const Value& input, const Value& fallback, std::string_view expected) {
+  if (fallback.is_undefined()) blame(input, "the value is not {}", expected);
+  return fallback;
+}
 
 std::span<const Filter> conversion_filters() { return kFilters; }
 

@@ -1,6 +1,4 @@
-#include <map>
-#include <set>
-
+#include "core/spelling.hpp"
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/builtins/strings.hpp"
 #include "jinja/machine.hpp"
@@ -19,7 +17,8 @@ Value length_filter(Machine& /*machine*/, const Value& input, const Arguments& a
 template <int Index>
 Value end_item(Machine& machine, const Value& input, const Arguments& arguments) {
   arguments.expect_none();
-  return member(machine, input.is_map() ? editable_list(iterate(input)) : input, Index);
+  const bool is_indexed = input.is_list() || input.is_string() || as_sequence(input) != nullptr;
+  return member(machine, is_indexed ? input : editable_list(iterate(input)), Index);
 }
 
 Value list(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
@@ -50,7 +49,10 @@ Value join_filter(Machine& machine, const Value& input, const Arguments& argumen
 Value sum(Machine& machine, const Value& input, const Arguments& arguments) {
   const auto [attribute, start] = arguments.bind(0, "attribute", "start");
   Value total = start.is_undefined() ? 0 : start;
-  for (const Value& value : attributes(machine, input, attribute)) total = apply(Operator::add, total, value);
+  for (const Value& value : attributes(machine, input, attribute)) {
+    total = apply(Operator::add, total, value);
+    machine.spend(weight(total));
+  }
   return total;
 }
 
@@ -60,20 +62,28 @@ Arguments after(const Arguments& arguments, std::size_t count) {
           arguments.named};
 }
 
+const Filter* choose(std::string_view kind, const Value& name,
+                     const std::map<std::string_view, const Filter*>& known) {
+  // It could choose `safe`.
+  if (source_of(name) != kAuthor) blame(name, "outside text can't name a {}", kind);
+  if (const auto found = known.find(name.as_string()); found != known.end()) return found->second;
+  raise("there is no {} '{}'{}", kind, name.as_string(), did_you_mean(name.as_string(), names_in(known)));
+}
+
 Value map(Machine& machine, const Value& input, const Arguments& arguments) {
   if (arguments.positional.empty()) {
     const auto [attribute, fallback] = arguments.bind(1, "attribute", "default");
     std::vector<Value> values = attributes(machine, input, attribute);
-    std::ranges::replace_if(values, &Value::is_undefined, fallback);
+    if (is_given(fallback)) std::ranges::replace_if(values, &Value::is_undefined, fallback);
     return editable_list(std::move(values));
   }
-  const std::string_view name = arguments.positional[0].as_string();
-  const Filter* filter = machine.program().vocabulary().filter(name);
-  if (filter == nullptr) raise("there is no filter '{}'", name);
+  const Filter* filter = choose("filter", arguments.positional[0], machine.program().vocabulary().filters());
   const Arguments rest = after(arguments, 1);
   std::vector<Value> values = iterate(input);
   for (Value& value : values) {
+    machine.spend(weight(value));
     value = filter->apply(machine, filter->tracking == Tracking::untouched ? value : plain(value), rest);
+    machine.spend(weight(value));
   }
   return editable_list(std::move(values));
 }
@@ -85,9 +95,7 @@ Value select(Machine& machine, const Value& input, const Arguments& arguments) {
   const Filter* test = nullptr;
   Arguments rest;
   if (arguments.positional.size() > kTestAt) {
-    const std::string_view name = arguments.positional[kTestAt].as_string();
-    test = machine.program().vocabulary().test(name);
-    if (test == nullptr) raise("there is no test '{}'", name);
+    test = choose("test", arguments.positional[kTestAt], machine.program().vocabulary().tests());
     rest = after(arguments, kTestAt + 1);
   }
   std::vector<Value> values = iterate(input);
@@ -98,53 +106,46 @@ Value select(Machine& machine, const Value& input, const Arguments& arguments) {
   return editable_list(std::move(values));
 }
 
-std::string key_of(Machine& machine, const Value& item, const Value& attribute, const Value& case_sensitive) {
-  std::string key;
-  const auto add = [&](const Value& path) {
-    append_sortable(key, member_at_path(machine, item, path), !truth(case_sensitive));
-  };
-  std::string_view paths = attribute.as_string();
-  for (std::size_t comma = paths.find(','); comma != std::string_view::npos; comma = paths.find(',')) {
-    add(paths.substr(0, comma));
-    paths.remove_prefix(comma + 1);
+/// A list of `part`, which `fill`, if given, brings up to `size`.
+Value filled(Machine& machine, std::span<const Value> part, std::size_t size, const Value& fill) {
+  if (!is_given(fill)) size = part.size();
+  check_list_size(size);
+  machine.spend(size + 1);
+  std::vector<Value> values(part.begin(), part.end());
+  values.resize(size, fill);
+  return editable_list(std::move(values));
+}
+
+Value batch(Machine& machine, const Value& input, const Arguments& arguments) {
+  const auto [given, fill] = arguments.bind(1, "linecount", "fill_with");
+  const std::size_t size = positive_argument(given, "linecount");
+  const std::vector<Value> values = iterate(input);
+  std::vector<Value> batches;
+  for (std::size_t at = 0; at < values.size(); at += size) {
+    const auto part = std::span(values).subspan(at, std::min(size, values.size() - at));
+    batches.push_back(filled(machine, part, size, fill));
   }
-  add(paths.size() < attribute.as_string().size() ? Value(paths) : attribute);
-  return key;
+  return editable_list(std::move(batches));
 }
 
-Value sort(Machine& machine, const Value& input, const Arguments& arguments) {
-  std::multimap<std::string, Value> keyed;  // Keeps equal keys in their order.
-  for (const Value& item : iterate(input)) keyed.emplace(sort_key(machine, item, arguments), item);
-  std::vector<Value> values;
-  values.reserve(keyed.size());
-  for (auto& [key, item] : keyed) values.push_back(std::move(item));
-  return editable_list(std::move(values));
-}
-
-Value dictsort(Machine& machine, const Value& input, const Arguments& arguments) {
-  const auto [case_sensitive, by, descending] = arguments.bind(0, "case_sensitive", "by", "reverse");
-  return sort(machine, items(machine, input, {}), {{descending, case_sensitive, by == "value" ? 1 : 0}});
-}
-
-template <bool Largest>
-Value extreme(Machine& machine, const Value& input, const Arguments& arguments) {
-  const auto [case_sensitive, attribute] = arguments.bind(0, "case_sensitive", "attribute");
-  return member(machine, sort(machine, input, {{Largest, case_sensitive, attribute}}), 0);
-}
-
-Value unique(Machine& machine, const Value& input, const Arguments& arguments) {
-  const auto options = arguments.bind(0, "case_sensitive", "attribute");
-  std::set<std::string> seen;
-  std::vector<Value> values = iterate(input);
-  std::erase_if(values, [&](const Value& item) {
-    return !seen.insert(key_of(machine, item, options[1], options[0])).second;
-  });
-  return editable_list(std::move(values));
+Value slice_filter(Machine& machine, const Value& input, const Arguments& arguments) {
+  const auto [given, fill] = arguments.bind(1, "slices", "fill_with");
+  const std::size_t count = positive_argument(given, "slices");
+  check_list_size(count);
+  const std::vector<Value> values = iterate(input);
+  const std::size_t shorter = values.size() / count;
+  std::vector<Value> columns;
+  for (std::size_t at = 0; columns.size() < count;) {
+    const std::size_t size = shorter + (columns.size() < values.size() % count ? 1 : 0);
+    columns.push_back(filled(machine, std::span(values).subspan(at, size), shorter + 1, fill));
+    at += size;
+  }
+  return editable_list(std::move(columns));
 }
 
 constexpr std::array kFilters = {
+    Filter{"batch", batch},
     Filter{"count", length_filter, Tracking::untouched},
-    Filter{"dictsort", dictsort},
     Filter{"first", end_item<0>, Tracking::untouched},
     Filter{"items", items},
     Filter{"join", join_filter},
@@ -152,31 +153,18 @@ constexpr std::array kFilters = {
     Filter{"length", length_filter, Tracking::untouched},
     Filter{"list", list, Tracking::copy},
     Filter{"map", map, Tracking::per_item},
-    Filter{"max", extreme<true>},
-    Filter{"min", extreme<false>},
     Filter{"reject", select<false, false>, Tracking::per_item},
     Filter{"rejectattr", select<false, true>, Tracking::per_item},
     Filter{"reverse", reverse},
     Filter{"select", select<true, false>, Tracking::per_item},
     Filter{"selectattr", select<true, true>, Tracking::per_item},
-    Filter{"sort", sort, Tracking::sort},
+    Filter{"slice", slice_filter},
     Filter{"sum", sum},
-    Filter{"unique", unique},
 };
 
 }  // namespace
 
 std::span<const Filter> sequence_filters() { return kFilters; }
-
-std::string sort_key(Machine& machine, const Value& item, const Arguments& arguments) {
-  const auto [descending, case_sensitive, attribute] =
-      arguments.bind(0, "reverse", "case_sensitive", "attribute");
-  std::string key = key_of(machine, item, attribute, case_sensitive);
-  if (truth(descending)) {
-    for (char& byte : key) byte = static_cast<char>(~byte);
-  }
-  return key;
-}
 
 std::optional<std::pair<Value, Value>> equality_selection(const Refinement& refinement) {
   const auto& given = refinement.arguments.positional;

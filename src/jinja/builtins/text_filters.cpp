@@ -1,15 +1,16 @@
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/builtins/formatting.hpp"
 #include "jinja/builtins/strings.hpp"
-#include "jinja/text.hpp"
+#include "jinja/machine.hpp"
 #include "jinja/values.hpp"
 
 namespace tactile::jinja {
 namespace {
 
-template <bool Upper>
+template <Case Wanted>
 Value with_case(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
   arguments.expect_none();
-  return change_case(to_text(input), Upper);
+  return change_case(to_text(input), Wanted);
 }
 
 Value trim(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
@@ -17,24 +18,90 @@ Value trim(Machine& /*machine*/, const Value& input, const Arguments& arguments)
 }
 
 Value replace_filter(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
-  return replace(to_text(input), arguments);
+  const auto [old, replacement, count] = arguments.bind(2, "old", "new", "count");
+  return replace(to_text(input), to_text(old), to_text(replacement),
+                 is_given(count) ? integer_argument(count, "count") : -1);
+}
+
+Value split_filter(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  return split(to_text(input), arguments, false);
+}
+
+Value center_filter(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  return center(to_text(input), integer_argument(arguments.bind(0, "width")[0], "width", 80), " ");
+}
+
+Value format(Machine& machine, const Value& input, const Arguments& arguments) {
+  if (arguments.named.empty()) {
+    return format_with_percent(to_text(input),
+                               editable_list({arguments.positional.begin(), arguments.positional.end()}));
+  }
+  if (!arguments.positional.empty()) raise("takes values with names or without, but not both");
+  return format_with_percent(to_text(input), make_dict(machine, arguments));
 }
 
 Value indent(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
   const auto [width, first, blank] = arguments.bind(0, "width", "first", "blank");
-  const auto spaces =
-      static_cast<std::size_t>(std::clamp<std::int64_t>(width.is_int() ? width.as_int() : 4, 0, 4096));
-  const Value padding = width.is_string() ? width : Value(std::string(spaces, ' '));
-  const Value string = to_text(input);
-  const std::string_view text = string.as_string();
+  const Value padding = width.is_string() ? width : " ";
+  const std::int64_t times = width.is_string() ? 1 : integer_argument(width, "width", 4);
   Text result;
-  for (std::size_t begin = 0; begin <= text.size();) {
-    const std::size_t end = std::min(text.find('\n', begin), text.size());
-    if (begin == 0 ? truth(first) : end > begin || truth(blank)) result.print(padding);
-    result.append_slice(string, begin, std::min(end + 1, text.size()));
-    begin = end + 1;
+  bool is_first = true;
+  for (const Value& line : split_lines(join({to_text(input), "\n"}, {}), true)) {
+    const std::string_view text = line.as_string();
+    const std::size_t end = text.size() - (text.ends_with("\r\n") ? 2 : 1);
+    if (std::exchange(is_first, false) ? truth(first) : end > 0 || truth(blank))
+      result.repeat(padding, times);
+    result.append_slice(line, 0, end);
+    // A line break stays the text of whoever wrote it.
+    result.append("\n", source_of(slice_text(line, end, text.size())));
   }
-  return result.finish();
+  const Value indented = result.finish();
+  return indented.as_string().size() == 1 ? derive_text(input, "")
+                                          : slice_text(indented, 0, result.string().size() - 1);
+}
+
+Value truncate(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  const auto [given_length, mid_word, given_end, given_leeway] =
+      arguments.bind(0, "length", "killwords", "end", "leeway");
+  const Value end = given_end.is_undefined() ? "..." : given_end;
+  const std::int64_t most = integer_argument(given_length, "length", 255);
+  const std::int64_t leeway = is_given(given_leeway) ? integer_argument(given_leeway, "leeway") : 5;
+  const auto end_length = static_cast<std::int64_t>(count_characters(string_argument(end, "end")));
+  if (most < end_length) raise("'length' is less than that of 'end'");
+  if (leeway < 0) raise("'leeway' can't be negative");
+  Value string = to_text(input);
+  if (static_cast<std::int64_t>(length(string)) - most <= leeway) return string;
+  const std::string_view text = string.as_string();
+  const std::string_view kept = text.substr(0, skip_characters(text, 0, most - end_length));
+  const std::size_t cut = truth(mid_word) ? kept.size() : std::min(kept.rfind(' '), kept.size());
+  return join({slice_text(string, 0, cut), end}, {});
+}
+
+Value wordcount(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  arguments.expect_none();
+  const Value string = to_text(input);
+  std::size_t words = 0;
+  bool in_word = false;
+  for (const char c : string.as_string()) {
+    if (!std::exchange(in_word, is_word_part(c)) && in_word) ++words;
+  }
+  return words;
+}
+
+Value wordwrap(Machine& machine, const Value& input, const Arguments& arguments) {
+  const auto [given_width, break_words, separator, break_on_hyphens] =
+      arguments.bind(0, "width", "break_long_words", "wrapstring", "break_on_hyphens");
+  const std::size_t width = positive_argument(given_width, "width", 79);
+  const auto unless_off = [](const Value& flag) { return flag.is_undefined() || truth(flag); };
+  std::vector<Value> lines;
+  for (const Value& line : split_lines(to_text(input))) {
+    std::vector<Value> parts = wrap_line(line, width, unless_off(break_words), unless_off(break_on_hyphens));
+    if (parts.empty()) parts.push_back(slice_text(line, 0, 0));
+    machine.spend(parts.size());
+    for (Value& part : parts) push(lines, std::move(part));
+  }
+  if (lines.empty()) return to_text(input);
+  return join(lines, is_given(separator) ? separator : derive_text(input, "\n"));
 }
 
 Value safe(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
@@ -42,34 +109,21 @@ Value safe(Machine& /*machine*/, const Value& input, const Arguments& arguments)
   return to_text(input).as_string();
 }
 
-/// The result means the same in a map file and in haproxy.cfg, whose parser leaves these escapes alone.
-Value regex_escape(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
-  arguments.expect_none();
-  Value string = to_text(input);
-  const std::string_view text = string.as_string();
-  if (text.empty()) return string;
-  Text result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto c = static_cast<unsigned char>(text[i]);
-    if (std::isalnum(c) != 0 || c == '/' || c == '_' || (c == '-' && i > 0) || c >= 0x80) {
-      result.append_slice(string, i, i + 1);
-    } else if (std::string_view(".*+?|[]^").find(text[i]) != std::string_view::npos) {
-      result.append(std::string{'\\', text[i]});
-    } else {
-      result.append(fmt::format("\\{:03o}", c));
-    }
-  }
-  return result.finish();
-}
-
 constexpr std::array kFilters = {
+    Filter{"capitalize", with_case<Case::sentence>},
+    Filter{"center", center_filter},
+    Filter{"format", format},
     Filter{"indent", indent},
-    Filter{"lower", with_case<false>},
-    Filter{"regex_escape", regex_escape},
+    Filter{"lower", with_case<Case::lower>},
     Filter{"replace", replace_filter},
     Filter{"safe", safe},
+    Filter{"split", split_filter},
+    Filter{"title", with_case<Case::heading>},
     Filter{"trim", trim},
-    Filter{"upper", with_case<true>},
+    Filter{"truncate", truncate},
+    Filter{"upper", with_case<Case::upper>},
+    Filter{"wordcount", wordcount},
+    Filter{"wordwrap", wordwrap},
 };
 
 }  // namespace

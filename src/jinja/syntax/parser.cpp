@@ -154,14 +154,25 @@ class Parser {
     if (in_.take().place.text() == "else") add_block(made, "endif");
   }
 
-  /// A name, or several to unpack into.
-  Expression target() {
+  /// A name, or a field of the namespace of that name.
+  Expression destination(bool allow_fields) {
+    Expression into = in_.variable();
+    if (!allow_fields || !in_.accept(".")) return into;
+    const Place name = in_.expect(Token::Kind::name, "the name of a field").place;
+    Expression field{.kind = Expression::Kind::member, .place = into.place};
+    field.operands.push_back(std::move(into));
+    field.operands.push_back({.place = name, .value = name.text()});
+    return field;
+  }
+
+  /// One destination, or several to unpack into.
+  Expression target(bool allow_fields = false) {
     const ExpressionParser::Level level(in_);
     Expression all{.kind = Expression::Kind::list, .place = in_.peek().place};
     bool has_comma = false;
     do {
       const bool nested = in_.accept("(");
-      all.operands.push_back(nested ? target() : in_.variable());
+      all.operands.push_back(nested ? target() : destination(allow_fields));
       if (nested) in_.expect(")");
       has_comma |= in_.sees(",");
     } while (in_.accept(",") && !in_.sees(")") && !in_.sees("in") && !in_.sees("="));
@@ -185,15 +196,7 @@ class Parser {
 
   void assign(Statement& made) {
     made.kind = Kind::assign;
-    Expression into = target();
-    if (into.kind == Expression::Kind::variable && in_.accept(".")) {
-      const Place name = in_.expect(Token::Kind::name, "the name of a field").place;
-      Expression field{.kind = Expression::Kind::member, .place = into.place};
-      field.operands.push_back(std::move(into));
-      field.operands.push_back({.place = name, .value = name.text()});
-      into = std::move(field);
-    }
-    made.expressions.push_back(std::move(into));
+    made.expressions.push_back(target(true));
     if (in_.accept("=")) {
       made.expressions.push_back(in_.tuple());
       return;

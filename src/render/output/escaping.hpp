@@ -5,11 +5,12 @@
 #include <string>
 
 #include "core/value.hpp"
+#include "jinja/text.hpp"
 
 namespace tactile::render {
 
 /// Set in the origin of outside text that `quote` or `logformat` has encoded.
-inline constexpr Origin kQuoted = Origin{1} << 31;
+using jinja::kQuoted;
 
 /// How HAProxy reads a file, and so what outside text may not do in it.
 enum class Syntax : std::uint8_t { config, map, none };

@@ -3,39 +3,17 @@
 #include "core/disk.hpp"
 #include "core/json.hpp"
 #include "core/yaml.hpp"
-#include "jinja/machine.hpp"
+#include "jinja/run_case.hpp"
 
 namespace tactile::jinja {
 namespace {
 
-class PlainHost final : public Host {
- public:
-  [[nodiscard]] bool runs_whole(Site /*site*/) const override { return false; }
-  [[nodiscard]] Origin subject_of(const Value& /*item*/) const override { return kAuthor; }
-};
-
 /// The output with outside text in «», or the error.
 std::string outcome(const Value& example) {
-  Program program;
-  const Value& snippets = example["snippets"];
-  for (const Value& name : snippets.keys()) {
-    program.add(snippets[name.as_string()].as_string(), {std::string(name.as_string())},
-                std::string(name.as_string()));
-  }
-  const Template& main = program.add(example["template"].as_string(), {"main"});
-  if (const Errors errors = program.link(); !errors.empty()) return errors[0].to_string();
-  program.define("data", example["data"]);
-  program.define("outside", example["outside"].with_origin(1));
-
-  const PlainHost host;
-  Machine machine(program, host);
-  try {
-    machine.run(main);
-  } catch (const Failure& failure) {
-    return machine.describe(failure).to_string();
-  }
-  std::string text = machine.output().string();
-  for (auto span = machine.output().spans().rbegin(); span != machine.output().spans().rend(); ++span) {
+  const Result<Text> output = run_case(example);
+  if (!output) return output.error().to_string();
+  std::string text = output->string();
+  for (auto span = output->spans().rbegin(); span != output->spans().rend(); ++span) {
     text.insert(span->end, "»").insert(span->begin, "«");
   }
   return text;
@@ -54,7 +32,9 @@ TEST_P(Language, GivesWhatEachCaseExpects) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cases, Language, testing::Values("jinja", "differences", "errors", "outside_text"),
+INSTANTIATE_TEST_SUITE_P(Cases, Language,
+                         testing::Values("jinja", "differences", "errors", "outside_text", "text_additions",
+                                         "data_additions", "network_and_units"),
                          [](const auto& parameter) { return parameter.param; });
 
 TEST(Limits, DeepNestingIsRefusedBeforeItFillsTheStack) {

@@ -117,6 +117,10 @@ ranks{% for r in resources.others.list() | map(attribute='spec.rank') | select %
 {% endfor %}
 {% for t in resources.things.list() %}{% set n.total = n.total + t.spec.rank %}{% endfor %}
 {% set late = [0] %}{% for t in resources.things.list() %}{{ late | length }}{% endfor %}{% do late.append(1) %}
+{% set turn = cycler('a', 'b') %}{% for t in resources.things.list() %}{{ turn.next() }}{% endfor %}{{ turn.current }}
+{% set comma = joiner() %}{% for t in resources.things.list() %}{{ comma() }}{{ t.spec.rank }}{% endfor %}
+{% set stack = range(99) %}{% for t in resources.things.list() %}{{ stack.pop() }}{% endfor %}
+{% set sorted = resources.others.list() | map(attribute='spec.rank') | list %}{% do sorted.sort() %}{{ sorted | join }}
 {% set copy = resources.others.list() | list %}{% do copy.append(1) %}
 {{ seen | join(' ') }} {{ n.total }} {{ copy | length }}
 {% for o in resources.others.list() %}{{ loop.index }}{{ o.metadata.name }}{% if o.spec.rank == 2 %}{% break %}{% endif %}{% endfor %}

@@ -271,6 +271,9 @@ TEST(Escaping, QuotesThatALaterFilterBrokeProtectNothing) {
                            "a {{ v | quote | to_json }}", "a {{ v | quote | trim(\"'\") }}"}) {
     EXPECT_EQ(printed(line, "$X y,z"), "refused") << line;
   }
+  EXPECT_EQ(printed("a {{ v | quote | lower }}", "IF"), "refused");
+  EXPECT_EQ(printed("a {{ v | quote | replace('z', '') }}", "izf"), "refused");
+  EXPECT_EQ(printed("a {{ v | logformat | urldecode }}", "%0a"), "refused");
   EXPECT_EQ(printed("a {{ v | quote | upper }}-{{ v | quote }}", "x y"), "a 'X Y'-'x y'");
 }
 

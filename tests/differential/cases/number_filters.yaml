@@ -1,0 +1,16 @@
+render:
+  - "{{ -3 | abs }} {{ -0.0 | abs }} {{ true | abs }}"
+  - "{{ '42' | int }} {{ '-4.9' | int }} {{ '1e3' | int }} {{ none | int }} {{ [] | int(5) }} {{ true | int }}"
+  - "{{ 'ff' | int(base=16) }} {{ '0o17' | int(0, 8) }} {{ '-0x10' | int(0, 0) }} {{ 'z' | int(base=36) }} {{ '9' | int(0, 2) }}"
+  - "{{ '1_000' | int }} {{ '_1' | int(-1) }} {{ 'nan' | int(-1) }} {{ '0x10' | int(-1) }}"
+  - "{{ ' 1.5 ' | float }} {{ 2 | float }} {{ 'x' | float }} {{ 'x' | float(none) }} {{ '1.' | float }} {{ '1_0.5' | float }}"
+  - "{{ 2.5 | round }} {{ 3.5 | round }} {{ -0.4 | round }} {{ 2.675 | round(2) }} {{ 7 | round(2) }}"
+  - "{{ 1250 | round(-2) }} {{ 1350 | round(-2) }} {{ -1251 | round(-2) }} {{ 1250.0 | round(-2) }}"
+  - "{{ 2.11 | round(1, 'ceil') }} {{ -2.11 | round(1, 'floor') }} {{ 3 | round(method='ceil') }} {{ -0.5 | round(0, 'ceil') }}"
+  - "{{ 0 | filesizeformat }} {{ 1 | filesizeformat }} {{ 999 | filesizeformat }} {{ '1000' | filesizeformat }}"
+  - "{{ 1048576 | filesizeformat(true) }} {{ 1.5e9 | filesizeformat }} {{ 1e30 | filesizeformat }}"
+fail:
+  - "{{ 'a' | abs }}"
+  - "{{ '1' | round }}"
+  - "{{ 1 | round(0, 'up') }}"
+  - "{{ 'a' | filesizeformat }}"

@@ -1,0 +1,16 @@
+render:
+  - "{{ 1 is integer }} {{ true is integer }} {{ true is number }} {{ 1.0 is float }} {{ 0 is boolean }}"
+  - "{{ 0 is false }} {{ false is false }} {{ 1 is true }} {{ none is not none }}"
+  - "{{ 'a' is iterable }} {{ 1 is iterable }} {{ {} is sequence }} {{ missing is sequence }} {{ [] is mapping }}"
+  - "{{ 9 is divisibleby 3 }} {{ 9 is divisibleby(num=2) }} {{ -3 is odd }} {{ 2.0 is even }}"
+  - "{{ 'a1' is lower }} {{ '1' is lower }} {{ 'A b' is upper }} {{ none is upper }}"
+  - "{% macro m() %}{% endmacro %}{{ m is callable }} {{ range is callable }} {{ joiner() is callable }} {{ cycler(1) is callable }}"
+  - "{% set a = [] %}{% set b = a %}{{ a is sameas b }} {{ a is sameas [] }} {{ 0 is sameas false }} {{ none is sameas none }}"
+  - "{{ 'upper' is filter }} {{ 'nope' is filter }} {{ 'odd' is test }} {{ 'trim' is test }}"
+  - "{{ 1 is lt 2 }} {{ 1 is lessthan 1 }} {{ 2 is greaterthan 1 }} {{ 1 is equalto 1.0 }} {{ 1 is ne 1 }} {{ 1 is le 1 }}"
+  - "{{ 'a' is in 'cab' }} {{ 'a' is not in {'a': 1} }} {{ 1 + 1 is odd }} {{ 'y' if 1 is odd else 'n' }}"
+fail:
+  - "{{ 1 is divisibleby 0 }}"
+  - "{{ 'a' is odd }}"
+  - "{{ 1 is nope }}"
+  - "{{ 1 is odd(2) }}"
