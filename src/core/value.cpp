@@ -210,17 +210,14 @@ const Value& Value::operator[](std::string_view key) const {
 const Value* Value::find(const Value& key) const {
   if (!is_map()) return nullptr;
   const Container& map = *load<Container*>();
-  if (key.is_string() && !map.keys->index) {
-    const std::string_view text = key.as_string();
-    const Value* own = map.keys->keys.data();
-    for (std::size_t i = 0; i < map.size; ++i, ++own) {
-      // The bytes that a short string doesn't use are zero.
-      const bool both_short = own->tag_ >= kShortString && key.tag_ >= kShortString;
-      if (both_short ? own->tag_ == key.tag_ && own->bytes_ == key.bytes_
-                     : own->is_string() && own->as_string() == text)
+  if (key.tag_ >= kShortString && !map.keys->index) {
+    // The bytes that a short string doesn't use are zero.
+    const Value* keys = map.keys->keys.data();
+    for (std::size_t i = 0; i < map.size; ++i) {
+      if (keys[i].load<std::int64_t>() == key.load<std::int64_t>() && keys[i].tag_ == key.tag_ &&
+          keys[i].bytes_ == key.bytes_)
         return &map.children[i];
     }
-    return nullptr;
   }
   const std::size_t at = map.keys->position(key);
   return at == Keys::kAbsent ? nullptr : &map.children[at];
@@ -261,10 +258,7 @@ void Value::set_in_place(const Value& key, Value value) const {
 
 void erase_in_place(const Value& container, std::size_t begin, std::size_t end) {
   assert(container.edit_mark() != 0 && begin <= end && end <= container.children().size());
-  // A list or map starts with the pointer to its contents.
-  static_assert(std::is_standard_layout_v<Value>);
-  Container* contents = nullptr;
-  std::memcpy(static_cast<void*>(&contents), static_cast<const void*>(&container), sizeof(void*));
+  auto* contents = container.load<Container*>();
   if (contents->keys != nullptr) contents->own_keys(begin, end);
   Value* const last = contents->children + contents->size;
   std::destroy(std::move(contents->children + end, last, contents->children + begin), last);

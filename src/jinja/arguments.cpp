@@ -10,7 +10,7 @@ void Arguments::bind_into(std::span<Value> values, std::span<const std::string_v
   if (positional.size() > names.size()) {
     raise("takes at most {} arguments, but got {}", names.size(), positional.size());
   }
-  std::ranges::copy(positional, values.begin());
+  for (std::size_t i = 0; i < positional.size(); ++i) values[i] = positional[i];
   for (const auto& [name, value] : named) {
     const auto at = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
     if (at == names.size()) raise("has no argument '{}'", name);

@@ -161,7 +161,8 @@ void Machine::evaluate_arguments(const Expression& call, Arguments& arguments) {
   const std::size_t first_named = call.operands.size() - call.keywords.size();
   for (std::size_t i = 1; i < call.operands.size(); ++i) {
     if (i < first_named) {
-      arguments.positional.push_back(evaluate(call.operands[i]));
+      const Expression& operand = call.operands[i];
+      arguments.positional.push_back(operand.kind == Kind::constant ? operand.value : evaluate(operand));
     } else if (const std::string& name = call.keywords[i - first_named]; name[0] != '*') {
       arguments.named.emplace_back(name, evaluate(call.operands[i]));
     } else {

@@ -42,12 +42,6 @@ void Text::mark_outside(std::size_t begin, std::size_t end, Origin origin) {
   }
 }
 
-void Text::append(std::string_view text, Origin origin) {
-  check_text_size(string_.size() + text.size());
-  if (origin != kAuthor) mark_outside(string_.size(), string_.size() + text.size(), origin);
-  string_ += text;
-}
-
 void Text::append_slice(const Value& string, std::size_t begin, std::size_t end) {
   const std::size_t start = string_.size();
   const std::string_view text = string.as_string();
@@ -67,11 +61,10 @@ void Text::append_slice(const Value& string, std::size_t begin, std::size_t end)
 }
 
 void Text::print(const Value& value) {
-  if (value.is_string()) {
-    append_slice(value, 0, value.as_string().size());
-  } else {
-    print_literal(value);
-  }
+  if (!value.is_string()) return print_literal(value);
+  if (value.origin() != kAuthor || value.outside_spans().empty())
+    return append(value.as_string(), value.origin());
+  append_slice(value, 0, value.as_string().size());
 }
 
 void Text::repeat(const Value& string, std::int64_t times) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,10 +13,18 @@ namespace tactile::jinja {
 /// Set in the origin of outside text that a filter has quoted. A part of that text loses it.
 inline constexpr Origin kQuoted = Origin{1} << 31;
 
+/// Fails if a text would be too long.
+void check_text_size(std::size_t bytes);
+
 /// Builds a string, and remembers which of its parts are outside text.
 class Text {
  public:
-  void append(std::string_view text, Origin origin = kAuthor);
+  void append(std::string_view text, Origin origin = kAuthor) {
+    const std::size_t end = string_.size() + text.size();
+    if (end > kMaxTextBytes) check_text_size(end);
+    if (origin != kAuthor) mark_outside(string_.size(), end, origin);
+    string_ += text;
+  }
   /// Keeps its memory.
   void clear() {
     string_.clear();
@@ -30,8 +39,8 @@ class Text {
   void repeat(const Value& string, std::int64_t times);
 
   [[nodiscard]] const std::string& string() const { return string_; }
-  [[nodiscard]] const std::vector<OutsideSpan>& spans() const { return spans_; }
-  [[nodiscard]] Value finish() const { return Value::mixed_string(string_, spans_); }
+  [[nodiscard]] std::span<const OutsideSpan> spans() const { return {spans_.data(), spans_.size()}; }
+  [[nodiscard]] Value finish() const { return Value::mixed_string(string_, spans()); }
   /// The same for an edit of `input`, so that outside text of which nothing is left still counts.
   [[nodiscard]] Value finish_edit_of(const Value& input) const;
 
@@ -39,7 +48,7 @@ class Text {
   void mark_outside(std::size_t begin, std::size_t end, Origin origin);
 
   std::string string_;
-  std::vector<OutsideSpan> spans_;
+  boost::container::small_vector<OutsideSpan, 4> spans_;
 };
 
 /// The string that printing `value` gives.
@@ -49,8 +58,6 @@ Value slice_text(const Value& string, std::size_t begin, std::size_t end);
 Origin source_of(const Value& value);
 /// Text computed from `input` in a way that loses its parts: outside text if any of `input` is.
 Value derive_text(const Value& input, std::string_view text);
-/// Fails if a text would be too long.
-void check_text_size(std::size_t bytes);
 /// A float as Python prints it.
 std::string real_text(double number);
 
