@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "cli/commands.hpp"
+#include "cli/large_pages.hpp"
 #include "cli/validate.hpp"
 
 namespace {
@@ -283,6 +284,7 @@ int main(int argc, char** argv) {
   tactile::log::set_level(run_options.log_level);
   // A reader of the log that goes away must not take the proxy with it.
   if (run->parsed() || agent->parsed()) std::signal(SIGPIPE, SIG_IGN);
+  if (render->parsed() || diff->parsed() || explain->parsed()) tactile::cli::prefer_large_pages();
   if (run->parsed()) return tactile::cli::run(run_options);
   if (agent->parsed()) return tactile::cli::run_agent(agent_options);
   if (status->parsed()) return tactile::cli::status(status_options);

@@ -75,6 +75,14 @@ void collect(const Value& value, std::span<const Value> steps, std::vector<Value
   for (const Value& child : follow(value, steps[0])) collect(value.inherit(child), steps.subspan(1), found);
 }
 
+bool reaches(const Value& value, std::span<const Value> steps) {
+  if (steps.empty()) return true;
+  for (const Value& child : follow(value, steps[0])) {
+    if (reaches(child, steps.subspan(1))) return true;
+  }
+  return false;
+}
+
 /// Undefined if the path leads to nothing.
 Value without(const Value& value, std::span<const Value> steps) {
   const auto reached = follow(value, steps[0]);
@@ -141,7 +149,7 @@ const Value* JsonPath::follow_plain(const Value& root) const {
 }
 
 Value JsonPath::erase(const Value& root) const {
-  const Value smaller = steps_.empty() ? Value() : without(root, steps_);
+  const Value smaller = steps_.empty() || !reaches(root, steps_) ? Value() : without(root, steps_);
   return smaller.is_undefined() ? root : smaller.with_origin(root.origin());
 }
 

@@ -211,13 +211,15 @@ const Value* Value::find(const Value& key) const {
   if (!is_map()) return nullptr;
   const Container& map = *load<Container*>();
   if (key.tag_ >= kShortString && !map.keys->index) {
-    // The bytes that a short string doesn't use are zero.
-    const Value* keys = map.keys->keys.data();
-    for (std::size_t i = 0; i < map.size; ++i) {
-      if (keys[i].load<std::int64_t>() == key.load<std::int64_t>() && keys[i].tag_ == key.tag_ &&
-          keys[i].bytes_ == key.bytes_)
+    // The bytes that a short string doesn't use are zero. Only a mixed string is that short on the heap.
+    const Value* own = map.keys->keys.data();
+    for (std::size_t i = 0; i < map.size; ++i, ++own) {
+      if (own->tag_ == key.tag_
+              ? std::memcmp(own->bytes_.data(), key.bytes_.data(), kShortCapacity) == 0
+              : own->tag_ == kString && own->load<HeapText*>()->span_count > 0 && *own == key)
         return &map.children[i];
     }
+    return nullptr;
   }
   const std::size_t at = map.keys->position(key);
   return at == Keys::kAbsent ? nullptr : &map.children[at];

@@ -48,9 +48,10 @@ std::optional<std::string> Document::chunk_at(Pieces::const_iterator piece, bool
 
 FileEdit Document::flush() {
   FileEdit edit;
+  const bool is_first = !std::exchange(has_flushed_, true);
   const auto compare = [&](Handle piece) {
     std::optional<std::string> now = chunk_at(piece, false);
-    if (now != chunk_at(piece, true))
+    if (is_first ? now.has_value() : now != chunk_at(piece, true))
       edit.chunks.emplace_hint(edit.chunks.end(), piece->first, std::move(now));
   };
   for (const auto& [piece, flushed] : edits_) {

@@ -52,6 +52,7 @@ class Document {
   /// Where the next piece is likely to go.
   Handle after_latest_;
   std::size_t size_ = 0;
+  bool has_flushed_ = false;
   /// Each piece that was set, with its text as flushed.
   std::vector<std::pair<Handle, std::string>> edits_;
 };
