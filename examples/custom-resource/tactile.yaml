@@ -30,7 +30,7 @@ tables:
     template: |
       {% for site in resources.sites.list() %}
         {% set winner = tables.routes.get(("exact", site.spec.host ~ "/")) | first %}
-        {% set has_host = winner.namespace == site.metadata.namespace and winner.owner == site.metadata.name %}
+        {% set has_host = (winner.kind, winner.namespace, winner.owner) == ("Site", site.metadata.namespace, site.metadata.name) %}
         {% set reason = "Invalid" if rejected(site) else "Accepted" if has_host else "HostTaken" %}
         {% do status(site, {"conditions": [{
           "type": "Accepted",
@@ -74,6 +74,20 @@ validationTests:
     assertions:
       - {type: request, host: shop.example.com, expect: {backend: default_web_80}}
       - {type: contains, target: "status:sites/rival/shop", pattern: HostTaken}
+
+  nor-does-an-ingress-of-the-same-name-pass-for-it:
+    fixtures:
+      ingresses:
+        - apiVersion: networking.k8s.io/v1
+          kind: Ingress
+          metadata: {name: shop, creationTimestamp: "2024-01-01T00:00:00Z"}
+          spec:
+            ingressClassName: tactile
+            rules:
+              - host: shop.example.com
+                http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: web, port: {number: 80}}}}]}
+    assertions:
+      - {type: contains, target: "status:sites/default/shop", pattern: HostTaken}
 
   a-broken-site-answers-503:
     fixtures:

@@ -4,6 +4,7 @@
 
 #include "core/disk.hpp"
 #include "core/encoding.hpp"
+#include "core/json.hpp"
 #include "haproxy/text.hpp"
 
 namespace tactile::cli {
@@ -18,9 +19,10 @@ Mask::Mask(const std::vector<Value>& secrets) {
   for (const Value& secret : secrets) {
     for (const Value& encoded : secret["data"].values()) {
       const std::string value = base64_decode(encoded.as_string()).value_or("");
+      add(encoded.as_string());
       // A certificate is public, and a file with a key in it is hidden whole.
       if (value.find("-----BEGIN ") != std::string::npos) continue;
-      add(encoded.as_string());
+      add_strings(parse_json(value).value_or(Value()));
       for (const std::string_view line : haproxy::split(value, "\r\n")) {
         add(line);
         // As in "user:hash".
@@ -28,6 +30,11 @@ Mask::Mask(const std::vector<Value>& secrets) {
       }
     }
   }
+}
+
+void Mask::add_strings(const Value& document) {
+  add(document.as_string());
+  for (const Value& child : document.children()) add_strings(child);
 }
 
 void Mask::add(std::string_view part) {

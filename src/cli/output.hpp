@@ -21,6 +21,7 @@ class Mask {
   [[nodiscard]] std::string over(std::string_view text) const;
 
  private:
+  void add_strings(const Value& document);
   void add(std::string_view part);
 
   /// By their first bytes.

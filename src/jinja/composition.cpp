@@ -111,12 +111,12 @@ void Machine::import_module(const Statement& statement) {
   for (std::size_t i = 1; i < statement.expressions.size(); i += 2) {
     const Expression& name = statement.expressions[i];
     place_ = &name.place;
-    std::optional<Value> exported = lookup(exports, name.symbol);
-    if (!exported) {
+    std::optional<Value> value = exported(exports, name.symbol);
+    if (!value) {
       raise("the snippet defines no '{}'{}", name.place.text(),
             did_you_mean(name.place.text(), variable_names(exports, program_.vocabulary())));
     }
-    set(statement.expressions[i + 1].symbol, *std::move(exported));
+    set(statement.expressions[i + 1].symbol, *std::move(value));
   }
 }
 

@@ -7,6 +7,14 @@ namespace {
 
 using Kind = Expression::Kind;
 
+constexpr std::uint64_t kComparisonsPerStep = 4;
+
+/// A list of which outside data has left nothing is outside too, since to join it would drop a word.
+void keep_origin_if_empty(Value& result, const Value& input) {
+  if (result.is_list() && result.items().empty() && result.origin() == kAuthor)
+    result = result.with_origin(source_of(input));
+}
+
 /// Whether a filter with these arguments depends on nothing but its input.
 bool is_data(const Arguments& arguments) {
   const auto data = [](const Value& value) { return value.as_object() == nullptr; };
@@ -48,7 +56,9 @@ Value Machine::evaluate(const Expression& expression) {
       const std::array parts = {plain(whole), evaluate(operands[1]), evaluate(operands[2]),
                                 evaluate(operands[3])};
       place_ = &expression.place;
-      return slice(parts[0], parts[1], parts[2], parts[3]);
+      Value part = slice(parts[0], parts[1], parts[2], parts[3]);
+      spend(weight(part));
+      return part;
     }
     case Kind::call: {
       Arguments arguments;
@@ -151,6 +161,8 @@ Value Machine::evaluate_comparison(const Expression& expression) {
   for (std::size_t i = 0; i < expression.operators.size(); ++i) {
     Value right = evaluate(expression.operands[i + 1]);
     place_ = &expression.place;
+    // A mapping is searched by its index.
+    if (!right.is_map()) spend(weight(right) / kComparisonsPerStep);
     if (!apply(expression.operators[i], left, right).as_bool()) return false;
     left = std::move(right);
   }
@@ -221,6 +233,8 @@ Value Machine::evaluate_filter(const Expression& expression) {
     spend(weight(input));
     result = filter.apply(*this, input, arguments);
     spend(weight(result));
+    // A copy is there to be filled by its author.
+    if (filter.tracking != Filter::Tracking::copy) keep_origin_if_empty(result, input);
   }
   callee_ = nullptr;
   return result;
@@ -237,6 +251,7 @@ Value Machine::call_or_find_macro(const Expression& call, Arguments& arguments, 
   // Data never hides a method: an annotation named "get" must not break `annotations.get()`.
   if (is_method && target[name].as_object() == nullptr && !is_exactly<Module>(target)) {
     result = call_method(*this, target, name, arguments);
+    if (name != "copy") keep_origin_if_empty(result, target);
   } else {
     if (is_method) target = member(*this, target, name);
     if (is_exactly<Macro>(target)) {

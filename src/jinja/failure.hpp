@@ -34,7 +34,7 @@ inline constexpr std::size_t kMaxNesting = 100;
 inline constexpr std::size_t kMaxCallDepth = 50;
 inline constexpr std::uint64_t kMaxStepsPerRun = 50'000'000;
 /// Work on long strings counts as one step per this many bytes.
-inline constexpr std::size_t kBytesPerStep = 256;
+inline constexpr std::size_t kBytesPerStep = 32;
 inline constexpr std::size_t kMaxTextBytes = std::size_t{256} << 20;
 inline constexpr std::size_t kMaxListItems = 5'000'000;
 

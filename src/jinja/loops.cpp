@@ -65,7 +65,10 @@ class Progress final : public Dynamic {
   }
 
   [[nodiscard]] std::vector<Value> holdings() const override {
-    return {previous_, next_, course_->memory, Value::make<Module>(course_->outer)};
+    std::vector<Value> held = {previous_, next_, course_->memory};
+    for (ScopePointer level = course_->outer; level; level = level->parent)
+      held.push_back(Value::make<Module>(level));
+    return held;
   }
 
  private:

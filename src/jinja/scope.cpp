@@ -8,7 +8,13 @@
 namespace tactile::jinja {
 namespace {
 
-const FreeVariables kEverything{.all = true};
+/// Those of one level, which for a module are its exports.
+FreeVariables own_variables(const Scope& scope) {
+  FreeVariables own;
+  for (const Scope::Variable& variable : scope.variables) own.symbols.push_back(variable.symbol);
+  std::ranges::sort(own.symbols);
+  return own;
+}
 
 /// The macros that a walk is inside of. They may call each other in a circle.
 using OpenMacros = boost::container::small_vector<std::pair<const Statement*, const Scope*>, 8>;
@@ -64,7 +70,7 @@ class Pinner {
     } else if (const auto* macro = value.as<Macro>()) {
       if (enter(open_, *macro)) visit(macro->definition.free, macro->scope);
     } else if (const auto* module = value.as<Module>()) {
-      visit(kEverything, module->scope);
+      visit(own_variables(*module->scope), module->scope);
     } else {
       for (const Value& held : as_dynamic(value)->holdings()) visit(held);
     }
@@ -84,6 +90,11 @@ std::optional<Value> lookup(const ScopePointer& scope, Symbol symbol) {
     }
   }
   return std::nullopt;
+}
+
+std::optional<Value> exported(const ScopePointer& module, Symbol symbol) {
+  if (std::ranges::count(module->variables, symbol, &Scope::Variable::symbol) == 0) return std::nullopt;
+  return lookup(module, symbol);
 }
 
 std::vector<std::string_view> variable_names(const ScopePointer& scope, const Vocabulary& vocabulary) {
@@ -124,12 +135,15 @@ bool Macro::identical(const Object& other) const {
 Value Module::attribute(Machine& machine, std::string_view name) const {
   const auto& symbols = machine.program().vocabulary().symbols();
   const auto symbol = symbols.find(name);
-  return symbol == symbols.end() ? Value() : lookup(scope, symbol->second).value_or(Value());
+  return symbol == symbols.end() ? Value() : exported(scope, symbol->second).value_or(Value());
 }
 
 bool Module::identical(const Object& other) const {
   const auto* module = dynamic_cast<const Module*>(&other);
-  return module != nullptr && same_variables(kEverything, scope, module->scope);
+  if (module == nullptr) return false;
+  const FreeVariables exports = own_variables(*scope);
+  return exports.symbols == own_variables(*module->scope).symbols &&
+         same_variables(exports, scope, module->scope);
 }
 
 }  // namespace tactile::jinja

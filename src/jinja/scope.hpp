@@ -32,6 +32,9 @@ inline ScopePointer child_of(ScopePointer parent) { return new Scope(std::move(p
 /// The variable's value, or none if no scope sets it.
 std::optional<Value> lookup(const ScopePointer& scope, Symbol symbol);
 
+/// The same without the outer levels, which are those of a template that imports it `with context`.
+std::optional<Value> exported(const ScopePointer& module, Symbol symbol);
+
 /// Those that any level sets.
 std::vector<std::string_view> variable_names(const ScopePointer& scope, const Vocabulary& vocabulary);
 

@@ -36,6 +36,9 @@ class Walk {
 /// Fails if `addition` holds `container`, or nests too deeply to be walked safely.
 void check_no_cycle(const Value& container, const Value& addition, std::size_t depth, Walk& walk) {
   if (const Dynamic* dynamic = as_dynamic(addition)) {
+    // Its variables may hold the container.
+    if (dynamic->type_name() == "macro" || dynamic->type_name() == "module")
+      raise("a {} can't be added to a value; write it into the literal", dynamic->type_name());
     for (const Value& held : dynamic->holdings()) check_no_cycle(container, held, depth, walk);
   }
   if (addition.edit_mark() == kFrozen) return;

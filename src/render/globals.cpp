@@ -208,7 +208,7 @@ class Functions {
         arguments.bind(1, "url", "default", "interval", "timeout", "max_size", "auth");
     if (!fetches_urls_) raise("this command fetches no URLs");
     UrlRequest request = url_request(url, interval, timeout, max_size, auth);
-    request.confidential = without_secrets(url, inputs_) != request.url;
+    request.confidential = holds_a_secret(url, graph_.current().fragment, graph_.current().reads, inputs_);
     if (const Entry* body = read(inputs_.url(request))) return body->value;
 
     const UrlAnswer& answer = *inputs_.answer(request);

@@ -41,6 +41,26 @@ std::vector<std::string> secret_values(const Value& object) {
   return values;
 }
 
+void mask_all_of(std::string& text, const Value& object) {
+  for (const std::string& value : secret_values(object)) mask(text, value);
+}
+
+void mask_read(std::string& text, const Collection& collection, Aspect aspect) {
+  if (aspect == Aspect::everything) {
+    for (const auto& [position, entry] : collection.entries()) mask_all_of(text, entry.value);
+  } else if (const Entry* entry = collection.first_visible()) {
+    mask_all_of(text, entry->value);
+  }
+}
+
+/// `safe` hides where a text came from, so all that a fragment and those around it have read counts.
+void mask_reads(std::string& text, const Fragment* fragment, const Inputs& inputs) {
+  for (; fragment != nullptr; fragment = fragment->parent == nullptr ? nullptr : &fragment->parent->owner) {
+    mask_all_of(text, inputs.object(fragment->subject));
+    for (const Dependency& read : fragment->reads) mask_read(text, *read.on, read.aspect);
+  }
+}
+
 }  // namespace
 
 std::string without_secrets(const Value& text, const Inputs& inputs) {
@@ -63,23 +83,18 @@ std::string without_secrets(const Value& text, const Inputs& inputs) {
 
 Error redacted(const Problem& problem, const Inputs& inputs) {
   Error error = problem.error;
-  const auto mask_all_of = [&](const Value& object) {
-    for (const std::string& value : secret_values(object)) mask(error.message, value);
-  };
-  for (const Origin suspect : problem.suspects) mask_all_of(inputs.object(suspect));
-  // `safe` hides where a text came from, so what the fragments have read counts too.
-  for (const Fragment* fragment : problem.fragments) {
-    for (; fragment != nullptr; fragment = fragment->parent == nullptr ? nullptr : &fragment->parent->owner) {
-      for (const Dependency& read : fragment->reads) {
-        if (read.aspect == Aspect::everything) {
-          for (const auto& [position, entry] : read.on->entries()) mask_all_of(entry.value);
-        } else if (const Entry* entry = read.on->first_visible()) {
-          mask_all_of(entry->value);
-        }
-      }
-    }
-  }
+  for (const Origin suspect : problem.suspects) mask_all_of(error.message, inputs.object(suspect));
+  for (const Fragment* fragment : problem.fragments) mask_reads(error.message, fragment, inputs);
   return error;
+}
+
+bool holds_a_secret(const Value& text, const Fragment& running, const Tracker::Reads& reads,
+                    const Inputs& inputs) {
+  std::string masked = without_secrets(text, inputs);
+  for (const auto& [collection, aspect] : reads) mask_read(masked, *collection, aspect);
+  mask_all_of(masked, inputs.object(running.subject));
+  if (running.parent != nullptr) mask_reads(masked, &running.parent->owner, inputs);
+  return masked != text.as_string();
 }
 
 }  // namespace tactile::render

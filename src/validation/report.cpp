@@ -44,7 +44,8 @@ std::string describe_failures(const TestResult& result) {
 }  // namespace
 
 std::string text_report(std::span<const TestResult> results) {
-  if (results.empty()) return "The configuration is valid, and has no tests.\n";
+  if (results.empty())
+    return "The fields and the syntax are valid. There are no tests, so nothing was rendered.\n";
   std::string text;
   for (const TestResult& result : results) {
     text += fmt::format("{} {} ({:.0f} ms)\n", result.passed() ? "ok  " : "FAIL", result.name,

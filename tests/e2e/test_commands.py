@@ -143,6 +143,14 @@ def test_no_command_prints_a_secret(save, tmp_path):
     assert cli.written(tmp_path / "out")["files/extra"] == "ann first-password"
 
 
+def test_nor_an_encoded_key_or_a_part_of_a_json_secret(save):
+    template = "{% set data = resources.secrets.get('shop', 'login').data %}"
+    template += "{{ data.key }} {{ (data.document | b64decode | from_json).token }}"
+    data = {"key": pki.server("web.shop.test").key_pem, "document": '{"user": "ann", "token": "the-token"}'}
+    login = save("m.yaml", manifests.manifest("v1", "Secret", "shop", "login", stringData=data))
+    assert "\n<secret> <secret>" in cli.run("render", "--config", save("c.yaml", with_file(template)), login).stdout
+
+
 def test_explain_leads_from_a_line_to_its_objects_and_back(save, tmp_path):
     shop = save("m.yaml", *SHOP)
     cli.run("render", shop, "-o", tmp_path / "out")

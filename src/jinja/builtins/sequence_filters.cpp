@@ -43,7 +43,8 @@ std::vector<Value> attributes(Machine& machine, const Value& input, const Value&
 
 Value join_filter(Machine& machine, const Value& input, const Arguments& arguments) {
   const auto [separator, attribute] = arguments.bind(0, "d", "attribute");
-  return join(attributes(machine, input, attribute), separator);
+  const std::vector<Value> items = attributes(machine, input, attribute);
+  return items.empty() ? derive_text(input, "") : join(items, separator);
 }
 
 Value sum(Machine& machine, const Value& input, const Arguments& arguments) {

@@ -103,9 +103,10 @@ Value replace_method(Machine& /*machine*/, const Value& string, const Arguments&
 }
 
 Value join_method(Machine& machine, const Value& string, const Arguments& arguments) {
-  const std::vector<Value> items = iterate(arguments.bind(1, "iterable")[0]);
+  const auto [iterable] = arguments.bind(1, "iterable");
+  const std::vector<Value> items = iterate(iterable);
   machine.spend(items.size());
-  return join(items, string);
+  return items.empty() ? derive_text(iterable, "") : join(items, string);
 }
 
 template <char Align>

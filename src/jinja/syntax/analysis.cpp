@@ -64,7 +64,8 @@ class Reads {
         if (statement.bodies.size() > 1) visit(statement.bodies[1]);
         return visit_inside(statement, true);
       case Kind::macro:
-        bound_.push_back(statement.symbol);
+        // The body of a `call` is a macro for the callee alone.
+        if (statement.symbol != Vocabulary::kCaller) bound_.push_back(statement.symbol);
         return visit_inside(statement);
       case Kind::assign:
         for (const Body& body : statement.bodies) visit(body);

@@ -1,6 +1,7 @@
 #include "render/output/escaping.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/file_delta.hpp"
 #include "jinja/failure.hpp"
@@ -9,7 +10,6 @@
 namespace tactile::render {
 namespace {
 
-constexpr std::string_view kBlank = " \t\n";
 constexpr std::size_t kNone = std::string_view::npos;
 using Complaint = std::optional<std::string>;
 
@@ -64,10 +64,6 @@ struct Occurrence {
 
   [[nodiscard]] std::string_view value() const { return text.substr(begin, end - begin); }
   [[nodiscard]] bool starts_word() const { return begin == 0 || is_blank(text[begin - 1]); }
-  [[nodiscard]] std::string_view line_before() const {
-    const std::string_view before = text.substr(0, begin);
-    return before.substr(before.rfind('\n') + 1);
-  }
   /// The word around it, cut short where it is too long to be a keyword.
   [[nodiscard]] std::string_view word() const {
     std::size_t from = begin;
@@ -111,35 +107,69 @@ bool is_quoted(std::string_view value) {
   return false;
 }
 
-/// HAProxy removes quotes before it reads a word's insides, so they protect only at the top level.
-Complaint check_quoted_after(std::string_view line) {
-  char quote = '\0';
-  int parentheses = 0;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const char c = line[i];
-    if (c == '\\' && quote != '\'') {
-      ++i;
-    } else if (quote == '\0' && (c == '\'' || c == '"')) {
-      quote = c;
-    } else if (c == quote) {
-      quote = '\0';
-    } else if (quote == '\0' && is_blank(c)) {
-      parentheses = 0;
+/// What the line has held up to some place in a text. It only moves on, so many spans in one long line cost
+/// no more than its length.
+class LineSoFar {
+ public:
+  explicit LineSoFar(std::string_view text) : text_(text) {}
+
+  const LineSoFar& at(std::size_t place) {
+    if (const std::size_t line_break = text_.substr(read_, place - read_).rfind('\n'); line_break != kNone) {
+      read_ += line_break + 1;
+      line_ = {};
+    }
+    for (; read_ < place; ++read_) take(text_[read_]);
+    return *this;
+  }
+
+  /// From the first word on.
+  [[nodiscard]] std::string_view words() const {
+    return line_.first_word == kNone ? "" : text_.substr(line_.first_word, read_ - line_.first_word);
+  }
+  [[nodiscard]] bool is_past_first_word() const { return line_.past_first_word; }
+  /// HAProxy removes quotes before it reads a word's insides, so they protect only at the top level.
+  [[nodiscard]] Complaint objection_to_quotes() const {
+    if (line_.quote != '\0') return "is quoted inside other quotes";
+    return line_.parentheses > 0 ? "is quoted inside parentheses, where quotes don't protect it"
+                                 : Complaint();
+  }
+
+ private:
+  struct Line {
+    std::size_t first_word = kNone;
+    bool past_first_word = false;
+    bool escaped = false;
+    char quote = '\0';
+    int parentheses = 0;
+  };
+
+  void take(char c) {
+    if (!is_blank(c)) line_.first_word = std::min(line_.first_word, read_);
+    line_.past_first_word |= is_blank(c) && line_.first_word != kNone;
+    if (std::exchange(line_.escaped, false)) return;
+    if (c == '\\' && line_.quote != '\'') {
+      line_.escaped = true;
+    } else if (line_.quote == '\0' && (c == '\'' || c == '"')) {
+      line_.quote = c;
+    } else if (c == line_.quote) {
+      line_.quote = '\0';
+    } else if (line_.quote == '\0' && is_blank(c)) {
+      line_.parentheses = 0;
     } else {
-      parentheses += static_cast<int>(c == '(') - static_cast<int>(c == ')');
+      line_.parentheses += static_cast<int>(c == '(') - static_cast<int>(c == ')');
     }
   }
-  if (quote != '\0') return "is quoted inside other quotes";
-  return parentheses > 0 ? "is quoted inside parentheses, where quotes don't protect it" : Complaint();
-}
 
-Complaint check_map(const Occurrence& at) {
-  std::string_view line = at.line_before();
-  line.remove_prefix(std::min(line.find_first_not_of(kBlank), line.size()));
+  std::string_view text_;
+  std::size_t read_ = 0;
+  Line line_;
+};
+
+Complaint check_map(const Occurrence& at, const LineSoFar& line) {
   // A line that starts with a certificate is a crt-list's, in which every word means something.
-  if (line.starts_with(kCertificatesFolder)) return check_word(at, kInCrtLists);
-  if (line.find_first_of(kBlank) != kNone) return forbid(at.value(), kInText);
-  if (line.empty() && at.value().starts_with('#')) return "starts a key with `#`";
+  if (line.words().starts_with(kCertificatesFolder)) return check_word(at, kInCrtLists);
+  if (line.is_past_first_word()) return forbid(at.value(), kInText);
+  if (line.words().empty() && at.value().starts_with('#')) return "starts a key with `#`";
   return at.word().empty() ? "is empty, and so drops a key" : forbid(at.value(), kInKeys);
 }
 
@@ -174,15 +204,16 @@ Value quote(const Value& string, bool log_format) {
 
 bool changes_rules(Syntax syntax, std::string_view before) {
   if (syntax == Syntax::none) return false;
-  const std::string_view line = before.substr(before.rfind('\n') + 1);
-  return syntax == Syntax::map ? line.find_first_not_of(kBlank) != kNone
-                               : check_quoted_after(line).has_value();
+  LineSoFar line(before);
+  line.at(before.size());
+  return syntax == Syntax::map ? !line.words().empty() : line.objection_to_quotes().has_value();
 }
 
 std::optional<Violation> check_escaping(Syntax syntax, std::string_view text,
                                         std::span<const OutsideSpan> spans, std::size_t begin,
                                         std::size_t end) {
   if (syntax == Syntax::none) return std::nullopt;
+  LineSoFar line(text.substr(begin, end - begin));
   for (auto span = std::ranges::lower_bound(spans, begin, {}, &OutsideSpan::end);
        span != spans.end() && span->begin <= end; ++span) {
     const Occurrence at{text.substr(begin, end - begin), std::max<std::size_t>(span->begin, begin) - begin,
@@ -191,9 +222,9 @@ std::optional<Violation> check_escaping(Syntax syntax, std::string_view text,
     if (syntax == Syntax::config && is_harmless_word(at.value())) continue;
     Complaint complaint;
     if (syntax == Syntax::map) {
-      complaint = check_map(at);
+      complaint = check_map(at, line.at(at.begin));
     } else if ((span->origin & kQuoted) != 0 && is_quoted(at.value())) {
-      complaint = check_quoted_after(at.line_before());
+      complaint = line.at(at.begin).objection_to_quotes();
     } else {
       complaint = check_word(at, kInWords);
     }

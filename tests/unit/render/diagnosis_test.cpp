@@ -48,7 +48,8 @@ TEST(Errors, OfOutsideTextShowThemToo) {
 TEST(Errors, OfALaterStageShowThemToo) {
   Fixture f(with_snippets("{% include 'lines' %}", {{"lines", "global\n  sideways on\n"}}));
   f.render();
-  EXPECT_EQ(f.renderer->reject(f.line("sideways"), "unknown keyword").error().describe(), R"(lines:2:3: unknown keyword
+  EXPECT_EQ(f.renderer->reject(f.line("sideways"), "unknown keyword").error().describe(),
+            R"(lines:2:3: unknown keyword
   2 |   sideways on
     |   ^^^^^^^^^^^
   included from main:1:4)");
@@ -75,6 +76,69 @@ TEST(Runaway, LoopsThatMultiplyAreStopped) {
 TEST(Runaway, IterationsThatAddUpToTooMuchTextAreStopped) {
   Many f(kEach + "{{ 'x' * 10000000 }}\n{% endfor %}", 2000);
   EXPECT_THAT(failure(f), HasSubstr("main:1:4: haproxy.cfg grows past 268435456 bytes"));
+}
+
+TEST(Runaway, SlicesAndSearchesCount) {
+  for (const char* body : {"{% do kept.append(text[1:]) %}", "{% if -1 in numbers %}{% endif %}"}) {
+    Fixture f(
+        Fixture::configure(fmt::format("{{% set kept, text, numbers = [], 'x' * 10**7, range(10**6) %}}{{% "
+                                       "for i in numbers %}}{}{{% endfor %}}",
+                                       body)));
+    EXPECT_THAT(failure(f), HasSubstr("runs for more than")) << body;
+  }
+}
+
+TEST(Runaway, AMacroCannotComeToHoldItself) {
+  Fixture f(Fixture::configure(
+      "{% set ns = namespace() %}{% macro m() %}{{ ns.a }}{% endmacro %}{% set ns.f = m %}"));
+  EXPECT_THAT(failure(f), HasSubstr("a macro can't be added to a value"));
+}
+
+TEST(Escaping, ManySpansInOneLineAreEachJudgedByTheirPlace) {
+  Fixture f(Fixture::configure(kEach +
+                               "acl{% for x in t.spec.split(',') %} {{ x | quote }}{% endfor %}"
+                               " {{ 'f(' if t.spec.endswith('b') }}{{ t.spec[0] | quote }}\n{% endfor %}"));
+  std::string many;
+  for (int i = 0; i < 200'000; ++i) many += "a,";
+  f.put("a", "'" + many + "a'");
+  f.put("b", "'" + many + "b'");
+  f.render();
+  EXPECT_EQ(f.rejection("a"), "");
+  EXPECT_THAT(f.rejection("b"), HasSubstr("inside parentheses"));
+}
+
+TEST(Escaping, AListOfWhichNothingIsLeftCannotDropAWord) {
+  for (const char* list :
+       {"t.spec.split()", "t.spec | regex_findall('x') | map('upper')", "[t.spec] | select('eq', 1)"}) {
+    Fixture f(Fixture::configure(kEach + "set-header A {{ " + list + " | join(',') }} if x\n{% endfor %}"));
+    f.put("a", "' '");
+    f.render();
+    EXPECT_THAT(f.rejection("a"), HasSubstr("drops a word")) << list;
+  }
+}
+
+TEST(Redaction, AUrlThatSafeVouchesForHidesItsSecret) {
+  Fixture f(Fixture::configure(
+      kEach + "{{ http.fetch('https://u.test/' ~ t.data.a | b64decode | safe) }}{% endfor %}"));
+  f.apply("things", yaml("{kind: Secret, metadata: {namespace: ns, name: a}, data: {a: aHVudGVyMg==}}"));
+  f.render();
+  EXPECT_EQ(f.renderer->take_demands().urls.begin()->first.shown(), "https://<secret>");
+}
+
+TEST(Scopes, ALoopSeesWhatItsModulesAndCallersDo) {
+  const std::string count = "{% set n = resources.others.list() | length %}";
+  Fixture module(with_snippets(
+      count + kEach + "{% import 's' as m with context %}{{ m.n is defined }}\n{% endfor %}", {{"s", ""}}));
+  module.put("a", "1");
+  EXPECT_EQ(module.render(), "False\n");
+
+  Fixture f(Fixture::configure("{% macro inner() %}{{ caller() }}{% endmacro %}{% macro outer() %}" + kEach +
+                               "{% call inner() %}{{ caller() }}{% endcall %}{% endfor %}{% endmacro %}" +
+                               count + "{% call outer() %}{{ n }}\n{% endcall %}"));
+  f.put("a", "1");
+  EXPECT_EQ(f.render(), "0\n");
+  f.put("b", "{}", "others");
+  EXPECT_EQ(f.render(), "1\n");
 }
 
 TEST(Inheritance, ALoopInABlockStaysTracked) {
