@@ -38,7 +38,7 @@ Value block_in(std::span<const Template* const> templates, std::string_view name
 }  // namespace
 
 ScopePointer Machine::run_template(const Template& source, ScopePointer parent) {
-  ScopePointer outer = std::exchange(scope_, child_of(std::move(parent)));
+  ScopePointer outer = std::exchange(scope_, open_scope(std::move(parent)));
   const Template* outer_parent = std::exchange(parent_, nullptr);
   std::vector<const Template*> chain;
   for (const Template* next = &source; next != nullptr; next = std::exchange(parent_, nullptr)) {

@@ -208,33 +208,43 @@ void Machine::spread(const Value& more, bool named, Arguments& arguments) {
 
 Value Machine::evaluate_filter(const Expression& expression) {
   Value input = evaluate(expression.operands[0]);
+  const Filter& filter = *expression.filter;
+  const Sequence* tracked = filter.tracking == Filter::Tracking::untouched ? nullptr : as_sequence(input);
+  if (expression.fixed_arguments && tracked == nullptr)
+    return apply_filter(expression, input, *expression.fixed_arguments);
+
   Arguments arguments;
   evaluate_arguments(expression, arguments);
-  const Filter& filter = *expression.filter;
-  const Sequence* tracked = as_sequence(input);
-  Value result;
-  if (filter.tracking == Filter::Tracking::untouched) {
-    result = filter.apply(*this, input, arguments);
-  } else if (tracked != nullptr && filter.tracking != Filter::Tracking::whole && is_data(arguments) &&
-             !host_.runs_whole(expression.site)) {
-    for (Value& value : arguments.positional) value = freeze(value);
-    for (auto& [name, value] : arguments.named) value = freeze(value);
-    result = tracked->refine({&filter, std::move(arguments), expression.site});
-  } else {
-    if (tracked != nullptr) {
-      const char* because = filter.tracking == Filter::Tracking::whole ? "the filter needs all the items"
-                            : is_data(arguments)                       ? nullptr
-                                                 : "an argument of the filter is not plain data";
-      host_.note_whole_run(expression.place, expression.site, because, *tracked);
-      input = tracked->list();
+  if (filter.tracking == Filter::Tracking::untouched) return apply_filter(expression, input, arguments);
+  if (tracked != nullptr) {
+    const char* because = filter.tracking == Filter::Tracking::whole ? "the filter needs all the items"
+                          : is_data(arguments)                       ? nullptr
+                                               : "an argument of the filter is not plain data";
+    if (because == nullptr && !host_.runs_whole(expression.site)) {
+      for (Value& value : arguments.positional) value = freeze(value);
+      for (auto& [name, value] : arguments.named) value = freeze(value);
+      Value view = tracked->refine({&filter, std::move(arguments), expression.site});
+      callee_ = nullptr;
+      return view;
     }
-    for (Value& value : arguments.positional) make_plain(value);
-    for (auto& [name, value] : arguments.named) make_plain(value);
-    spend(weight(input));
-    result = filter.apply(*this, input, arguments);
+    host_.note_whole_run(expression.place, expression.site, because, *tracked);
+    input = tracked->list();
+  }
+  for (Value& value : arguments.positional) make_plain(value);
+  for (auto& [name, value] : arguments.named) make_plain(value);
+  return apply_filter(expression, input, arguments);
+}
+
+Value Machine::apply_filter(const Expression& expression, const Value& input, const Arguments& arguments) {
+  place_ = &expression.place;
+  callee_ = &expression;
+  const Filter::Tracking tracking = expression.filter->tracking;
+  if (tracking != Filter::Tracking::untouched) spend(weight(input));
+  Value result = expression.filter->apply(*this, input, arguments);
+  if (tracking != Filter::Tracking::untouched) {
     spend(weight(result));
     // A copy is there to be filled by its author.
-    if (filter.tracking != Filter::Tracking::copy) keep_origin_if_empty(result, input);
+    if (tracking != Filter::Tracking::copy) keep_origin_if_empty(result, input);
   }
   callee_ = nullptr;
   return result;

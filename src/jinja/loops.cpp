@@ -142,7 +142,7 @@ Machine::Flow Machine::run_loop(const Statement& statement, const Value& sequenc
     }
     end_iteration(items[i]);
   }
-  scope_ = std::move(outer);
+  close_scope(std::move(outer));
   if (ran || statement.bodies.size() == 1) return Flow::next;
   return execute_in(child_of(scope_), statement.bodies[1]);
 }
@@ -168,7 +168,7 @@ void Machine::begin_iteration(const Statement& statement, const ScopePointer& ou
   if (scope_ && scope_->use_count() == 1) {
     scope_->variables.clear();
   } else {
-    scope_ = child_of(outer);
+    scope_ = open_scope(outer);
   }
   if (item.subject != kAuthor) {
     subjects_.push_back(item.subject);

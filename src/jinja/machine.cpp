@@ -12,7 +12,7 @@ using Kind = Statement::Kind;
 void Machine::clear() {
   call_ = program_.calls().top();
   parent_ = nullptr;
-  scope_ = nullptr;
+  close_scope(nullptr);
   output_.clear();
   marks_.clear();
   deferred_.clear();
@@ -40,6 +40,22 @@ Machine::Flow Machine::execute(const Body& body) {
       return flow;
   }
   return Flow::next;
+}
+
+ScopePointer Machine::open_scope(ScopePointer parent) {
+  if (spare_scopes_.empty()) return child_of(std::move(parent));
+  ScopePointer scope = std::move(spare_scopes_.back());
+  spare_scopes_.pop_back();
+  scope->parent = std::move(parent);
+  return scope;
+}
+
+void Machine::close_scope(ScopePointer outer) {
+  scope_.swap(outer);
+  if (!outer || outer->use_count() > 1) return;
+  outer->variables.clear();
+  outer->parent = nullptr;
+  spare_scopes_.push_back(std::move(outer));
 }
 
 Machine::Flow Machine::execute_in(ScopePointer scope, const Body& body) {
@@ -113,7 +129,7 @@ void Machine::write(const Statement& statement, const Value& value) {
   require_defined(statement.expressions[0], value);
   place_ = &statement.place;
   mark(statement);
-  if (value.is_string()) return output_.print(value);
+  if (value.is_string() || value.is_int()) return output_.print(value);
   output_.print(freeze(value));
 }
 
@@ -128,8 +144,9 @@ void Machine::print(const Statement& statement) {
     return write(statement, evaluate(*chosen));
   }
   Origin origin = kAuthor;
-  if (const Value* found = peek(expression, origin);
-      found != nullptr && found->is_string() && origin != kAuthor) {
+  if (const Value* found = peek(expression, origin); found != nullptr && !found->is_undefined()) {
+    if (origin == kAuthor || !found->is_string())
+      return write(statement, origin == kAuthor ? *found : found->with_origin(origin));
     mark(statement);
     return output_.append(found->as_string(), origin);
   }

@@ -92,6 +92,9 @@ class Machine {
   void assign(const Expression& target, Value value);
   void set(Symbol symbol, Value value, const Statement* macro = nullptr);
   Flow with(const Statement& statement);
+  ScopePointer open_scope(ScopePointer parent);
+  /// Goes back to `outer`, and keeps the present scope for `open_scope` if nothing else holds it.
+  void close_scope(ScopePointer outer);
   void mark(const Statement& statement) {
     if (capture_depth_ == 0) marks_.push_back({output_.string().size(), &statement, call_});
   }
@@ -152,6 +155,7 @@ class Machine {
   Value evaluate_container(const Expression& expression);
   Value evaluate_comparison(const Expression& expression);
   Value evaluate_filter(const Expression& expression);
+  Value apply_filter(const Expression& expression, const Value& input, const Arguments& arguments);
   void evaluate_arguments(const Expression& call, Arguments& arguments);
   /// Calls anything but a macro. A macro is returned in `macro`, for the caller to print or capture.
   Value call_or_find_macro(const Expression& call, Arguments& arguments, Value& macro);
@@ -171,6 +175,7 @@ class Machine {
   /// What the running template has said that it extends.
   const Template* parent_ = nullptr;
   ScopePointer scope_;
+  std::vector<ScopePointer> spare_scopes_;
   Text output_;
   std::vector<Mark> marks_;
   std::vector<DeferredLoop> deferred_;

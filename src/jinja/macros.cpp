@@ -6,7 +6,7 @@ namespace tactile::jinja {
 void Machine::run_macro(const Macro& macro, const Arguments& arguments, const Value& caller) {
   const Statement& definition = macro.definition;
   if (definition.bodies.empty()) raise("no template fills the required block '{}'", definition.place.text());
-  ScopePointer outer = std::exchange(scope_, child_of(macro.scope));
+  ScopePointer outer = std::exchange(scope_, open_scope(macro.scope));
   const std::size_t count = definition.parameters.size();
   boost::container::small_vector<Value, 6> values(count);
   if (definition.takes_extras) {
@@ -29,7 +29,7 @@ void Machine::run_macro(const Macro& macro, const Arguments& arguments, const Va
     if (!caller.is_undefined()) set(Vocabulary::kCaller, caller);
     execute(definition.bodies[0]);
   });
-  scope_ = std::move(outer);
+  close_scope(std::move(outer));
 }
 
 Arguments Machine::without_extras(const Statement& macro, Arguments arguments) {

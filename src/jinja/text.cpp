@@ -1,5 +1,7 @@
 #include "jinja/text.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/locale/utf.hpp>
 #include <cmath>
@@ -98,7 +100,7 @@ void Text::print_literal(const Value& value) {
     case Value::Kind::boolean:
       return append(value.as_bool() ? "True" : "False", value.origin());
     case Value::Kind::integer:
-      return append(std::to_string(value.as_int()), value.origin());
+      return append(fmt::format_int(value.as_int()).c_str(), value.origin());
     case Value::Kind::real:
       return append(real_text(value.as_real()), value.origin());
     case Value::Kind::string:

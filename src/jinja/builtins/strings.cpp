@@ -95,9 +95,11 @@ Value strip(const Value& string, const Value& characters, bool left, bool right)
 Value replace(const Value& string, const Value& old, const Value& replacement, std::int64_t count) {
   const std::string_view text = string.as_string();
   const std::string_view needle = old.as_string();
+  std::size_t found = text.find(needle);
+  if (found == kNone) return string;
   Text result;
   std::size_t done = 0;
-  for (std::size_t found = text.find(needle); found != kNone && count != 0; count -= count > 0 ? 1 : 0) {
+  for (; found != kNone && count != 0; count -= count > 0 ? 1 : 0) {
     result.append_slice(string, done, found);
     // Outside text decides whether and where the replacement stands, but not what it says.
     result.print(replacement);

@@ -3,11 +3,21 @@
 #include <algorithm>
 
 #include "core/spelling.hpp"
+#include "jinja/arguments.hpp"
 
 namespace tactile::jinja {
 namespace {
 
 Expression constant(Place place, Value value) { return {.place = place, .value = std::move(value)}; }
+
+void fix_arguments(Expression& filter) {
+  Arguments fixed;
+  for (const Expression& operand : std::span(filter.operands).subspan(1)) {
+    if (operand.kind != Expression::Kind::constant || !filter.keywords.empty()) return;
+    fixed.positional.push_back(operand.value);
+  }
+  filter.fixed_arguments = std::make_shared<const Arguments>(std::move(fixed));
+}
 
 [[noreturn]] void too_deep(Place place) {
   throw SyntaxError{place, fmt::format("the template nests more than {} levels deep", kMaxNesting)};
@@ -212,6 +222,7 @@ Expression ExpressionParser::filters(Expression input) {
     input.filter = filter;
     input.site = vocabulary_.new_site();
     if (accept("(")) arguments(input);
+    fix_arguments(input);
   } while (accept("|"));
   return input;
 }
@@ -231,6 +242,7 @@ Expression ExpressionParser::test(Expression input) {
     applied.operands.push_back(postfix(primary()));
     applied = finish(std::move(applied));
   }
+  fix_arguments(applied);
   return negated ? node(Kind::negation, start, std::move(applied)) : std::move(applied);
 }
 

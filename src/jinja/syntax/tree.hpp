@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,7 @@
 
 namespace tactile::jinja {
 
+struct Arguments;
 struct Filter;
 struct Template;
 
@@ -70,6 +72,8 @@ struct Expression {
   std::vector<Operator> operators;
   /// The names of the last arguments. "*" and "**" spread a list and a mapping.
   std::vector<std::string> keywords;
+  /// Of a filter or test whose arguments are all constants.
+  std::shared_ptr<const Arguments> fixed_arguments;
   std::size_t height = 0;
 };
 

@@ -64,7 +64,8 @@ void Inputs::apply(Resource& resource, const store::ChangeSet& changes) {
     } else {
       after->origin = origin;
     }
-    committed_versions_.emplace(origin, before.object);
+    // Nothing can be held before the first output, so a listing need only note what has gone.
+    if (has_committed_ || after == nullptr) committed_versions_.emplace(origin, before.object);
     if (before.object["metadata"]["uid"] != source.object["metadata"]["uid"])
       news_.insert(news_.end(), origin);
     if (rejections_.contains(origin)) tracker_.disturb(origin);
