@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "render/prefetch.hpp"
+
 namespace tactile::render {
 namespace {
 
@@ -174,7 +176,12 @@ void Graph::refresh(Fragment& fragment) {
   if (!is_new) return;
   // Nothing can spare these. Now, their objects are in the processor's cache, and their text comes in order.
   for (const std::unique_ptr<Loop>& loop : fragment.loops) {
-    for (auto child = loop->children.begin(); child != loop->children.end();) {
+    for (auto child = loop->children.begin(), cold = child; child != loop->children.end();) {
+      if (child == cold) {
+        Prefetch batch;
+        for (int i = 0; i < 12 && cold != loop->children.end(); ++i) batch.add((cold++)->second.entry->value);
+        batch.run();
+      }
       Fragment& inner = (child++)->second;
       inner.unlink();
       refresh(inner);

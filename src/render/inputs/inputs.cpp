@@ -118,8 +118,12 @@ CollectionPointer Inputs::select(Resource& resource, store::Prefix prefix) {
   for (const store::Store::Item* item : items) {
     const store::ObjectKey& key = item->first;
     const Origin origin = item->second.origin;
-    if (rejections_.contains(origin)) tracker_.disturb(origin);
-    made->put(position_of(key), entry_of(origin));
+    const bool is_rejected = rejections_.contains(origin);
+    if (is_rejected) tracker_.disturb(origin);
+    // Its Source would be one more miss of the processor's cache.
+    made->put(position_of(key),
+              is_rejected ? entry_of(origin)
+                          : Entry{.value = item->second.object.with_origin(origin), .subject = origin});
     if (OnDemandSelection* on_demand = resource.as_on_demand(*made)) {
       on_demand->add_member(key);
       if (store::is_stub(object(origin))) on_demand->awaited.insert(key);
