@@ -111,11 +111,12 @@ TEST_P(AgentTest, RepairsEachKindOfDrift) {
       {{{"set ssl cert ssl/b.pem <<\n" + haproxy::key_pair("c")}, {"commit ssl cert ssl/b.pem"}},
        "b.pem was replaced"}};
   for (const auto& [damage, reason] : cases) {
-    // Certificates are locked while the agent reads them.
-    ASSERT_TRUE(eventually([&] {
-      const auto replies = haproxy::Runtime::connect(proxy_.options.directory).value().ask(damage).value();
-      return !haproxy::contains(replies.back(), "Can't") && !haproxy::contains(replies.back(), "No ongoing");
-    }));
+    {
+      // HAProxy locks its certificates while the agent reads them, and after a clash 3.4 may keep them
+      // locked.
+      const auto held = proxy_.hold();
+      ASSERT_TRUE(haproxy::Runtime::connect(proxy_.options.directory).value().ask(damage));
+    }
     EXPECT_THAT(proxy_.next_ack(), Is(Outcome::reloaded, reason));
   }
   EXPECT_EQ(haproxy::split(routes(), "\n").size(), 1);

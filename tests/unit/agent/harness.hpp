@@ -54,9 +54,12 @@ class Harness {
 
   void start() {
     agent = Agent::start(options, [this](const Ack& ack, Sender /*sender*/) {
-              const std::lock_guard lock(mutex_);
+              std::unique_lock lock(mutex_);
               acks_.push_back(decode_ack(encode(ack)).value());
               arrived_.notify_all();
+              lock.unlock();
+              if (ack.outcome != Outcome::refused) return;
+              const std::lock_guard held(hold_);
             }).value();
   }
 
@@ -67,6 +70,14 @@ class Harness {
     acks_.pop_front();
     haproxy_version = std::exchange(ack.haproxy_version, {});
     return ack;
+  }
+
+  /// The agent's thread stands still, in its answer to an update that it can't read, until the result goes.
+  [[nodiscard]] std::unique_lock<std::mutex> hold() {
+    std::unique_lock held(hold_);
+    agent->submit("unreadable");
+    next_ack();
+    return held;
   }
 
   Ack send(const Update& update) {
@@ -96,6 +107,7 @@ class Harness {
  private:
   std::filesystem::path root_;
   std::mutex mutex_;
+  std::mutex hold_;
   std::condition_variable arrived_;
   std::deque<Ack> acks_;
 };
