@@ -60,7 +60,7 @@ Result<std::chrono::sys_seconds> MutualTls::load(const TlsFiles& files) {
   if (auto used = use_authorities(context.get(), files); !used) return fail(used.error());
   if (auto used = use_identity(context.get(), files); !used) return fail(used.error());
   STACK_OF(X509)* chain = nullptr;
-  SSL_CTX_get0_chain_certs(context.get(), &chain);
+  SSL_CTX_get0_chain_certs(context.get(), static_cast<void*>(&chain));
   // A new certificate may come from a host whose clock is ahead, so only its end counts here.
   auto verified = verify(context.get(), SSL_CTX_get0_certificate(context.get()), chain, side_, own_name_,
                          X509_V_FLAG_NO_CHECK_TIME);
