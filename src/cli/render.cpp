@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <iostream>
 
 #include "cli/commands.hpp"
@@ -25,8 +24,7 @@ std::string profile_of(const Rendering& rendering) {
   std::string text =
       fmt::format("profile: read {:.3f} ms\nprofile: render {:.3f} ms\nprofile: parse {:.3f} ms\n",
                   in_ms(rendering.read_time), in_ms(rendering.times.render), in_ms(rendering.times.parse));
-  render::Profile profile = rendering.pipeline->renderer().profile();
-  std::ranges::sort(profile.templates, std::greater(), &render::Profile::Template::time);
+  const render::Profile profile = rendering.pipeline->renderer().profile();
   for (const auto& each : profile.templates)
     text += fmt::format("profile: template {} {:.3f} ms {} runs\n", each.name, in_ms(each.time), each.runs);
   for (const auto& each : profile.whole_runs)

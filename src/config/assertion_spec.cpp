@@ -18,8 +18,6 @@ constexpr const char* kToken = "[[:alnum:]!#$%&'*+.^_`|~-]+";
 constexpr const char* kOneWord = "[^[:cntrl:] ]+";
 constexpr const char* kObject = "[^/]+/[^/]+(/[^/]+)?";
 
-void ignore(In /*field*/) {}
-
 std::string shaped(In field, const char* pattern, std::string_view expected) {
   const std::string text = field.string();
   if (field.value().is_string() && !RE2::FullMatch(text, pattern))

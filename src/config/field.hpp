@@ -72,4 +72,7 @@ class Field {
   std::string path_;
 };
 
+/// The reader of a member that `read_members` should accept, and that is read elsewhere or not at all.
+inline void ignore(const Field& /*field*/) {}
+
 }  // namespace tactile::config

@@ -19,8 +19,6 @@ bool made_of_letters_digits_and(std::string_view text, std::string_view punctuat
   });
 }
 
-void ignore(In /*field*/) {}
-
 Field only_member(In field, std::string_view name) {
   field.read_members({{name, ignore}});
   return field[name];

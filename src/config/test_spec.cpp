@@ -28,7 +28,6 @@ void read_fixtures(In field, const Config& config, std::vector<Fixture>& fixture
 }
 
 void read_urls(In field, TestInputs& inputs) {
-  const auto ignore = [](In) {};
   for (In item : field.items()) {
     if (!item.expect(Value::Kind::map)) continue;
     item.read_members({{"url", ignore}, {"content", ignore}, {"error", ignore}});

@@ -10,7 +10,11 @@ namespace {
 /// Loops inside loops multiply, while each iteration stays within its own limits.
 constexpr std::size_t kMostFragments = 2'000'000;
 
+/// A machine that wrote more than this is not reused, since it would hold on to its buffer.
 constexpr std::size_t kMostKeptBytes = 16'384;
+
+/// How many of a loop's items are prefetched at a time.
+constexpr int kPrefetchedItems = 12;
 
 /// Thrown when a table is needed while it is being brought up to date.
 struct Cycle {
@@ -179,7 +183,8 @@ void Graph::refresh(Fragment& fragment) {
     for (auto child = loop->children.begin(), cold = child; child != loop->children.end();) {
       if (child == cold) {
         Prefetch batch;
-        for (int i = 0; i < 12 && cold != loop->children.end(); ++i) batch.add((cold++)->second.entry->value);
+        for (int i = 0; i < kPrefetchedItems && cold != loop->children.end(); ++i)
+          batch.add((cold++)->second.entry->value);
         batch.run();
       }
       Fragment& inner = (child++)->second;

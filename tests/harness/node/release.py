@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from harness import manifests, tools, wait
 from harness.api import Object
+from harness.chart import CHART
 from harness.client import Proxy, Reply
 from harness.node.cluster import PodCluster, unique
 from harness.process import tail
 
-CHART = tools.ROOT / "charts/tactile"
 IMAGE = tools.ROOT / "build/images/tactile.tar"
 _IN_A_ROW = 40
 
