@@ -1,5 +1,7 @@
 #include "controller/generation.hpp"
 
+#include <mimalloc.h>
+
 #include "controller/reconciliation/executor.hpp"
 #include "controller/reconciliation/haproxy_validator.hpp"
 #include "controller/reconciliation/object_judge.hpp"
@@ -55,6 +57,11 @@ Generation::~Generation() { stages_->thread.stop(); }
 events::Bus& Generation::bus() { return stages_->main.bus(); }
 
 const UrlMemory& Generation::urls() const { return stages_->inputs->urls(); }
+
+void Generation::release_free_memory() {
+  // The allocator collects only the heap of the thread that asks.
+  for (Context* context : {&stages_->main, &stages_->worker}) context->post([] { ::mi_collect(true); });
+}
 
 void Generation::detach() {
   stages_->thread.loop().stop();

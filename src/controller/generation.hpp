@@ -32,6 +32,8 @@ class Generation {
   [[nodiscard]] events::Bus& bus();
   /// Until `detach`.
   [[nodiscard]] const UrlMemory& urls() const;
+  /// Gives the system what the listings and the first render have left free.
+  void release_free_memory();
   /// Ends all that runs on the main loop, in the reverse order of starting.
   void detach();
 

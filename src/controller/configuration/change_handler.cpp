@@ -130,6 +130,7 @@ void ConfigChangeHandler::take_over(Slot& slot) {
   retire(restored_);
   retire(active_);
   active_ = std::move(next);
+  active_.generation->release_free_memory();
   events::Bus& scope = active_.generation->bus();
   scope.publish(ConfigActivatedEvent{active_.revision, active_.config}, active_.cycle);
   scope.publish(
@@ -160,11 +161,10 @@ void ConfigChangeHandler::retire(Slot& slot) {
     return task.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   });
   std::unique_ptr<Generation> generation = std::exchange(slot, {}).generation;
-  if (generation) generation->detach();
-  if (!generation && &slot != &active_) return;
+  if (!generation) return;
+  generation->detach();
   retiring_.push_back(std::async(std::launch::async, [old = std::move(generation)]() mutable {
     old.reset();
-    // The successor's listings and first render have left much memory free too.
     ::mi_collect(true);
   }));
 }
