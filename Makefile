@@ -3,15 +3,16 @@ SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .NOTPARALLEL:
 
-SETUP := $(addprefix setup-,build test lint coverage bench image cluster)
+SETUP := $(addprefix setup-,build test lint coverage bench image cluster conformance)
 CONFIGURE := $(addprefix configure-,release debug coverage)
-.PHONY: build image sum-image deb unit e2e test test-cluster test-all lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
+.PHONY: build image sum-image deb unit e2e test test-cluster conformance test-all lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
 
 JOBS ?= $(shell nproc)
 SIZES ?= 100 1000
 SAMPLES ?= 100
 SUMS ?= 1000
-PARTS ?= changes admission sums render
+PARTS ?= changes gateway admission sums render
+REPORT ?= build/conformance.yaml
 IMAGE ?= localhost/tactile:dev
 
 VENV := .tools/venv/bin
@@ -58,7 +59,11 @@ test-cluster: export BASES := debian
 test-cluster: setup-cluster build image sum-image
 	$(VENV)/pytest tests/cluster $(ARGS)
 
-test-all: test test-cluster
+conformance: export BASES := debian
+conformance: setup-cluster setup-conformance build image
+	$(PYTHON) -m conformance $(REPORT) $(ARGS)
+
+test-all: test test-cluster conformance
 
 lint: setup-lint configure-release
 	clang-format-19 --dry-run --Werror $(CPP_FILES)
@@ -66,6 +71,8 @@ lint: setup-lint configure-release
 	$(VENV)/ruff check
 	$(VENV)/mypy
 	shellcheck .ci/run scripts/*.sh
+	luacheck --quiet --std lua54 --read-globals core Map Regex -- library/*/files/*.lua.j2
+	CGO_ENABLED=0 PATH="$$PATH:$(CURDIR)/.tools/go/bin" go -C tests/conformance/suite vet
 	.tools/helm/bin/helm lint --strict charts/tactile
 	printf '%s\n' $(filter %.cpp,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy-19 --quiet -p build/release 2>&1 \
 	  | sed '/^[0-9]* warnings\? generated\.$$/d'

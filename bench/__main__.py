@@ -7,17 +7,18 @@ import os
 import re
 import subprocess
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from bench import admission, cold_render, measure, sums
+from bench import admission, cold_render, gateway, measure, sums
 from bench.contenders import LocalContender, NetworkedContender, TraefikContender
 from bench.measure import Figures
 from bench.routes import Route, grow
 from harness import tools
 from harness.lab import Lab, open_lab
 
-PARTS = ("changes", "admission", "sums", "render")
+PARTS = ("changes", "gateway", "admission", "sums", "render")
 ROW = "{:<14}" + "{:>10}{:>8}" * 3 + "{:>13}   {}"
 
 
@@ -62,6 +63,27 @@ def compare(lab: Lab, routes: Sequence[Route], samples: int) -> None:
         print(f"Median of {name}, over Traefik's: {', '.join(ratios)}")
 
 
+def compare_http_routes(lab: Lab, sizes: Sequence[int], samples: int) -> None:
+    medians: list[dict[str, float]] = []
+    with closing(gateway.Arena(lab)) as arena:
+        for size in sizes:
+            arena.grow(size)
+            print(f"\n{size} HTTPRoutes, {samples} samples; median and p99 in ms")
+            rows = {
+                "API write": arena.floor,
+                NetworkedContender.name: arena.tactile,
+                TraefikContender.name: arena.traefik,
+            }
+            for name, run in rows.items():
+                delays = run(samples).by_name()
+                cells = (f"{change} {' '.join(median_and_p99(times))}" for change, times in delays.items())
+                print(f"{name:<16}{', '.join(cells)}", flush=True)
+                if name == NetworkedContender.name:
+                    medians.append({change: median(times) for change, times in delays.items()})
+    growth = (f"{change} {seconds / medians[0][change]:.2f}" for change, seconds in medians[-1].items())
+    print(f"Tactile's median at {sizes[-1]} HTTPRoutes, over that at {sizes[0]}: {', '.join(growth)}")
+
+
 def print_pair(what: str, base: float, ours: float) -> None:
     print(f"{what}: {base * 1000:.1f} and {ours * 1000:.1f} ms, {ours / base:.2f} times", flush=True)
 
@@ -74,7 +96,7 @@ def positive(text: str) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
-    parser.add_argument("sizes", type=positive, nargs="*", default=[100, 1000], help="numbers of Ingresses")
+    parser.add_argument("sizes", type=positive, nargs="*", default=[100, 1000], help="numbers of routes")
     parser.add_argument("--samples", type=positive, default=100, help="changes of each kind to time")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="what to measure")
     parser.add_argument("--sums", type=positive, default=1000, help="Sums for the library's controller")
@@ -89,8 +111,11 @@ def main() -> None:
         if "sums" in arguments.parts:
             what = f"{arguments.sums} statuses, {sums.CONCURRENCY} at once, written bare and by the Sum controller"
             print_pair(what, *sums.median_times(lab, arguments.sums))
+        sizes = sorted(set(arguments.sizes))
+        if "gateway" in arguments.parts:
+            compare_http_routes(lab, sizes, arguments.samples)
         routes: list[Route] = []
-        for size in sorted(set(arguments.sizes)):
+        for size in sizes if {"changes", "admission"} & set(arguments.parts) else ():
             grow(lab.cluster.api, routes, size)
             if "changes" in arguments.parts:
                 compare(lab, routes, arguments.samples)

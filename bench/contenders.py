@@ -1,4 +1,4 @@
-"""The controllers under test, behind one interface. None logs requests or writes status."""
+"""The controllers under test, behind one interface. None logs requests."""
 
 import json
 from typing import Protocol
@@ -80,8 +80,9 @@ class TraefikContender:
     name = "Traefik"
     controller = "traefik.io/ingress-controller"
 
-    def __init__(self, lab: Lab) -> None:
-        self.proxy = Proxy(network.new_port(), network.new_port())
+    def __init__(self, lab: Lab, provider: str = "kubernetesIngress", proxy: Proxy | None = None) -> None:
+        self.proxy = proxy or Proxy(network.new_port(), network.new_port())
+        self._provider = provider
         self._kubeconfig = lab.cluster.kubeconfig
         self._folder = lab.new_folder("traefik")
         self._process: Process | None = None
@@ -96,7 +97,7 @@ class TraefikContender:
             f"--entryPoints.web.address=:{self.proxy.http_port}",
             "--entryPoints.web.asDefault=true",  # Or it would build each plain route for both ports.
             f"--entryPoints.websecure.address=:{self.proxy.https_port}",
-            "--providers.kubernetesIngress=true",
+            f"--providers.{self._provider}=true",
             "--providers.providersThrottleDuration=1ms",  # The default is 2 s.
             f"--providers.file.filename={self._folder / 'tls.yaml'}",
             "--global.checkNewVersion=false",

@@ -42,7 +42,7 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class _Observer:
+class Observer:
     """What follows a write: waiting for its effect on traffic, and for the work it caused to end."""
 
     pids: Sequence[int]
@@ -54,6 +54,10 @@ class _Observer:
         if client := self.client:
             expected = (outcomes or route.pods).__contains__
             wait.until(lambda: client.request(route.host).outcome, expected, what=route.host, timeout=TIMEOUT)
+
+    def adds_header(self, route: Route, name: str) -> None:
+        if client := self.client:
+            wait.until(lambda: name in client.request(route.host).headers, what=name, timeout=TIMEOUT)
 
     def shows(self, route: Route, identity: pki.Identity) -> None:
         if proxy := self.proxy:
@@ -68,7 +72,7 @@ class _Observer:
         return time.perf_counter() - start
 
 
-def _time_rotations(api: Api, samples: int, observer: _Observer) -> list[float]:
+def _time_rotations(api: Api, samples: int, observer: Observer) -> list[float]:
     route = Route(f"new{next(_new_route_numbers)}")
     first, *later = (pki.server(route.host) for _ in range(1 + WARM_UP_SAMPLES + samples))
     route.create_service(api)
@@ -81,7 +85,7 @@ def _time_rotations(api: Api, samples: int, observer: _Observer) -> list[float]:
     return times[WARM_UP_SAMPLES:]
 
 
-def _time_changes(api: Api, routes: Sequence[Route], samples: int, observer: _Observer, figures: Figures) -> None:
+def _time_changes(api: Api, routes: Sequence[Route], samples: int, observer: Observer, figures: Figures) -> None:
     choose = random.Random(0).choice
     for _ in range(WARM_UP_SAMPLES + samples):
         # Each new route has a name and a Service not seen before, and goes again so that the size stays.
@@ -102,7 +106,7 @@ def _time_changes(api: Api, routes: Sequence[Route], samples: int, observer: _Ob
 def floor(lab: Lab, routes: Sequence[Route], samples: int) -> Figures:
     """The round trip of the write itself, with no controller running."""
     figures = Figures()
-    _time_changes(lab.cluster.api, routes, samples, _Observer(lab.cluster.pids()), figures)
+    _time_changes(lab.cluster.api, routes, samples, Observer(lab.cluster.pids()), figures)
     return figures
 
 
@@ -116,7 +120,7 @@ def contender(lab: Lab, prepare: Callable[[Lab], Contender], routes: Sequence[Ro
             if run == COLD_STARTS - 1:
                 programs = subject.pids()
                 pids = [*lab.cluster.pids(), *itertools.chain(*programs.values())]
-                _time_changes(api, routes, samples, _Observer(pids, subject.proxy, client), figures)
+                _time_changes(api, routes, samples, Observer(pids, subject.proxy, client), figures)
                 usage.wait_until_quiet(pids)
                 figures.resident_mib = {name: usage.resident_mib(own) for name, own in programs.items()}
         api.delete(ingress_class)

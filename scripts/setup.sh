@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing for the given jobs: build, test, lint, coverage, bench, image, cluster (default: build test lint).
+# Installs what is missing for the given jobs: build, test, lint, coverage, bench, image, cluster, conformance
+# (default: build test lint).
 # System packages come from apt on Debian 12 and 13; everything else goes into .tools/.
 set -euo pipefail
 
@@ -29,7 +30,8 @@ build_needs=(
 )
 test_needs=(python3-venv=py:ensurepip git=git iproute2=ip curl=curl openssl=openssl)
 [[ -n ${KUBEBUILDER_ASSETS:-} ]] || test_needs+=(etcd-server=etcd)
-lint_needs=(python3-venv=py:ensurepip git=git clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck)
+lint_needs=(python3-venv=py:ensurepip git=git clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck
+  lua-check=luacheck)
 image_needs=(buildah=buildah mmdebstrap=mmdebstrap patchelf=patchelf git=git)
 cluster_needs=(
   containerd=containerd runc=runc containernetworking-plugins=/usr/lib/cni/bridge catatonit=catatonit nftables=nft
@@ -153,6 +155,29 @@ haproxy() {
   "$root/scripts/unpack_haproxy.sh" "$tools" "${missing[@]}"
 }
 
+# Runs `go` in the module of the conformance suite, whose go.mod names the Gateway API's version.
+suite_go() {
+  local PATH=$PATH:$tools/go/bin
+  has go || conda_forge "$tools/go" go-nocgo >&2
+  CGO_ENABLED=0 go -C "$root/tests/conformance/suite" "$@"
+}
+
+# gateway_module LINK MODULE
+gateway_module() {
+  local link=$tools/gateway-api/$1
+  [[ -d $link && $(readlink "$link") == *@$(awk -v name="$2" '$1 == name { print $2 }' "$root/tests/conformance/suite/go.mod") ]] && return
+  say "fetching $2"
+  suite_go mod download "$2"
+  mkdir -p "$tools/gateway-api"
+  ln -sfn "$(suite_go list -m -f '{{.Dir}}' "$2")" "$link"
+}
+
+conformance_suite() {
+  gateway_module conformance sigs.k8s.io/gateway-api/conformance
+  suite_go test -c -o "$tools/gateway-api/bin/suite"
+  suite_go build -o "$tools/gateway-api/bin/echo" sigs.k8s.io/gateway-api/conformance/echo-basic
+}
+
 (($#)) || set -- build test lint
 needs=()
 for job; do
@@ -163,7 +188,8 @@ for job; do
     coverage) needs+=("${coverage_needs[@]}") ;;
     image) needs+=("${image_needs[@]}") ;;
     cluster) needs+=("${test_needs[@]}" "${image_needs[@]}" "${cluster_needs[@]}") ;;
-    *) die "unknown job '$job': choose from build, test, lint, coverage, bench, image, cluster" ;;
+    conformance) ;;
+    *) die "unknown job '$job': choose from build, test, lint, coverage, bench, image, cluster, conformance" ;;
   esac
 done
 
@@ -181,4 +207,7 @@ for job; do
   case $job in test) conda_program prometheus prometheus ;; esac
   case $job in bench) conda_program traefik "traefik=$traefik_version" ;; esac
   case $job in cluster) conda_program coredns coredns ;; esac
+  case $job in test | bench | cluster) gateway_module api sigs.k8s.io/gateway-api ;; esac
+  case $job in lint) suite_go mod download ;; esac
+  case $job in conformance) conformance_suite ;; esac
 done

@@ -19,6 +19,14 @@ ingressClass:
   # Also serve the Ingresses that name no class.
   default: false
 
+gateway:
+  # A GatewayClass with the IngressClass's name, if the cluster has that kind.
+  createClass: true
+  # Each Gateway gets a Service like `service`, with these annotations. If null, it gets those of `service`.
+  serviceAnnotations: null
+  # Also give each Gateway an ExternalName Service in its own namespace. The controller may then write Services anywhere.
+  aliases: false
+
 service:
   type: LoadBalancer
   # Local keeps the client's address. It has no meaning for a ClusterIP.

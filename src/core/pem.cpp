@@ -196,6 +196,25 @@ void order_chain(std::vector<Certificate>& chain) {
   }
 }
 
+std::vector<std::string> dns_names(const X509* x509) {
+  const Owned<GENERAL_NAMES, GENERAL_NAMES_free> all(
+      static_cast<GENERAL_NAMES*>(X509_get_ext_d2i(x509, NID_subject_alt_name, nullptr, nullptr)));
+  std::vector<std::string> names;
+  for (int i = 0; i < sk_GENERAL_NAME_num(all.get()); ++i) {
+    const GENERAL_NAME* name = sk_GENERAL_NAME_value(all.get(), i);
+    if (name->type != GEN_DNS) continue;
+    const unsigned char* bytes = ASN1_STRING_get0_data(name->d.dNSName);
+    names.emplace_back(bytes, bytes + ASN1_STRING_length(name->d.dNSName));
+  }
+  return names;
+}
+
+std::string to_pem(const std::vector<Certificate>& certificates) {
+  std::string text;
+  for (const Certificate& certificate : certificates) text += to_pem("CERTIFICATE", certificate.der);
+  return text;
+}
+
 Result<KeyPair> normalize(std::string_view pem) {
   auto contents = read_blocks(pem);
   if (!contents) return fail(contents.error());
@@ -207,9 +226,8 @@ Result<KeyPair> normalize(std::string_view pem) {
       if (EVP_PKEY_eq(leaf->key.get(), key.key.get()) != 1) continue;
       std::rotate(chain.begin(), leaf, leaf + 1);
       order_chain(chain);
-      std::string text;
-      for (const Certificate& certificate : chain) text += to_pem("CERTIFICATE", certificate.der);
-      return KeyPair{text + key.pem, EVP_PKEY_get0_type_name(key.key.get())};
+      return KeyPair{to_pem(chain) + key.pem, EVP_PKEY_get0_type_name(key.key.get()),
+                     dns_names(chain[0].x509.get())};
     }
   }
   return fail("the private key doesn't match the certificate");
@@ -252,6 +270,14 @@ Result<KeyPair> normalize_key_pair(std::string_view pem) {
   auto normalized = normalize(pem);
   ERR_clear_error();  // What is left in the thread's queue would be blamed on its next TLS call.
   return normalized;
+}
+
+Result<std::string> normalize_authorities(std::string_view pem) {
+  const auto contents = read_blocks(pem);
+  ERR_clear_error();
+  if (!contents) return fail(contents.error());
+  if (contents->certificates.empty()) return fail("there is no PEM certificate");
+  return to_pem(contents->certificates);
 }
 
 }  // namespace tactile

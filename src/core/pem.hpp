@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/result.hpp"
 
@@ -13,12 +14,16 @@ struct KeyPair {
   std::string pem;
   /// As OpenSSL names it, such as "RSA" or "EC".
   std::string algorithm;
+  /// The DNS names among the certificate's alternative names.
+  std::vector<std::string> names;
 };
 
 /// Reads the certificates and the private key in `pem`, however their lines were saved, checks that
 /// HAProxy could serve them, and writes them afresh: the key's certificate, its chain, the key.
 /// An error never quotes the input.
 Result<KeyPair> normalize_key_pair(std::string_view pem);
+/// The same for a bundle of authorities, of which only the certificates are kept.
+Result<std::string> normalize_authorities(std::string_view pem);
 
 /// Of the first certificate in `pem`: its SHA-1 in upper-case hexadecimal, as HAProxy shows it. Empty if
 /// none.

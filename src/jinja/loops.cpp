@@ -133,7 +133,7 @@ Machine::Flow Machine::run_loop(const Statement& statement, const Value& sequenc
   }
   bool ran = false;
   Flow flow = Flow::next;
-  for (std::size_t i = 0; i < items.size() && flow != Flow::break_loop; ++i) {
+  for (std::size_t i = 0; i < items.size() && flow != Flow::break_loop && flow != Flow::returned; ++i) {
     begin_iteration(statement, outer, items[i]);
     if (statement.counts) set(Vocabulary::kLoop, Value::make<Progress>(course, items, i));
     if (statement.counts || admits(statement)) {
@@ -143,6 +143,7 @@ Machine::Flow Machine::run_loop(const Statement& statement, const Value& sequenc
     end_iteration(items[i]);
   }
   close_scope(std::move(outer));
+  if (flow == Flow::returned) return flow;
   if (ran || statement.bodies.size() == 1) return Flow::next;
   return execute_in(child_of(scope_), statement.bodies[1]);
 }

@@ -19,6 +19,7 @@ void Machine::clear() {
   subjects_.clear();
   subject_changes_.clear();
   captured_ = {};
+  returned_.reset();
   capture_depth_ = call_depth_ = steps_ = 0;
   place_ = nullptr;
   callee_ = nullptr;
@@ -121,6 +122,9 @@ Machine::Flow Machine::execute(const Statement& statement) {
       return Flow::break_loop;
     case Kind::continue_loop:
       return Flow::continue_loop;
+    case Kind::return_value:
+      returned_ = evaluate(statement.expressions[0]);
+      return Flow::returned;
   }
   return Flow::next;
 }
@@ -157,7 +161,9 @@ void Machine::print(const Statement& statement) {
   Value macro;
   const Value result = call_or_find_macro(expression, arguments, macro);
   if (macro.is_undefined()) return write(statement, result);
-  run_macro(*static_cast<const Macro*>(macro.as_object()), arguments);
+  const auto& callee = *static_cast<const Macro*>(macro.as_object());
+  if (callee.definition.returns) return write(statement, capture_macro(callee, arguments));
+  run_macro(callee, arguments);
 }
 
 void Machine::assign(const Expression& target, Value value) {

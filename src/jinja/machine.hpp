@@ -68,6 +68,7 @@ class Machine {
   [[nodiscard]] const Place* place() const { return place_; }
   [[nodiscard]] Program& program() const { return program_; }
 
+  /// Its text, or what it returns.
   Value capture_macro(const Macro& macro, const Arguments& arguments);
   /// The text of a recursive loop over `items`, one level down.
   Value capture_loop(const Statement& statement, const Value& items, const ScopePointer& outer,
@@ -81,7 +82,7 @@ class Machine {
   }
 
  private:
-  enum class Flow : std::uint8_t { next, continue_loop, break_loop };
+  enum class Flow : std::uint8_t { next, continue_loop, break_loop, returned };
 
   // Statements: machine.cpp.
   Flow execute(const Body& body);
@@ -183,6 +184,8 @@ class Machine {
   std::vector<std::pair<std::size_t, Origin>> subject_changes_;
   /// The text of the `set` or `filter` block whose filters are running.
   Value captured_;
+  /// On its way from a `return` to the macro's caller.
+  std::optional<Value> returned_;
   std::size_t capture_depth_ = 0;
   std::size_t call_depth_ = 0;
   std::uint64_t steps_ = 0;

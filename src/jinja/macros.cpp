@@ -52,7 +52,8 @@ Arguments Machine::without_extras(const Statement& macro, Arguments arguments) {
 }
 
 Value Machine::capture_macro(const Macro& macro, const Arguments& arguments) {
-  return capture([&] { run_macro(macro, arguments); });
+  Value text = capture([&] { run_macro(macro, arguments); });
+  return macro.definition.returns ? std::exchange(returned_, std::nullopt).value_or(nullptr) : text;
 }
 
 void Machine::call_block(const Statement& statement) {
@@ -60,6 +61,7 @@ void Machine::call_block(const Statement& statement) {
   Value macro;
   call_or_find_macro(statement.expressions[0], arguments, macro);
   if (macro.is_undefined()) raise("'call' needs a macro");
+  if (macro.as<Macro>()->definition.returns) raise("'call' needs a macro with no 'return'");
   run_macro(*macro.as<Macro>(), arguments, Value::make<Macro>(statement.bodies[0][0], scope_));
 }
 

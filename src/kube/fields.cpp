@@ -15,6 +15,22 @@ bool is_part_of(const Value& part, const Value& whole) {
   });
 }
 
+Value with_others_items(const Value& wanted, const Value& actual, const Value& own) {
+  Value merged = wanted;
+  for (const Value& key : wanted.keys()) {
+    const Value& list = wanted[key.as_string()];
+    if (!list.is_list()) continue;
+    std::vector<Value> ours;
+    std::vector<Value> all;
+    for (const Value& item : actual[key.as_string()].items())
+      (is_part_of(own, item) ? ours : all).push_back(item);
+    all.insert(all.end(), list.items().begin(), list.items().end());
+    merged =
+        merged.with(key, is_part_of(list, Value::list(ours)) ? actual[key.as_string()] : Value::list(all));
+  }
+  return merged;
+}
+
 Value with_metadata_entry(const Value& object, std::string_view field, std::string_view key, Value value) {
   const Value& metadata = object["metadata"];
   const Value entries = metadata[field].is_map() ? metadata[field] : Value::map();

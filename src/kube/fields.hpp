@@ -11,6 +11,10 @@ namespace tactile::kube {
 /// lists must have the same length.
 bool is_part_of(const Value& part, const Value& whole);
 
+/// `wanted`, a status whose lists are shared, with the items of `actual` that are other writers'. Ours are
+/// those of which `own` is a part. Where they are the wanted ones, `actual`'s list stays as it is.
+Value with_others_items(const Value& wanted, const Value& actual, const Value& own);
+
 /// With a label or an annotation set. `field` is "labels" or "annotations".
 Value with_metadata_entry(const Value& object, std::string_view field, std::string_view key, Value value);
 /// With an annotation that holds its hash, by which `is_part_of` also notices a field that is no longer

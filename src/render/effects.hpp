@@ -38,6 +38,9 @@ struct Effects {
   Value object;
   /// The desired `status`, or undefined if no template sets one.
   Value status;
+  /// If defined, the lists of `status` are shared with other writers, and our items are those with these
+  /// fields.
+  Value own_items;
   std::set<std::string> warnings;
   /// Why it is set aside.
   std::optional<Error> rejection;

@@ -17,12 +17,24 @@ Value quote_filter(Machine& /*machine*/, const Value& input, const Arguments& ar
   return quote(jinja::to_text(input), LogFormat);
 }
 
-/// Gives `{pem, algorithm}` or `{error}`, so that a template can leave one bad pair out and carry on.
+/// Gives `{pem, algorithm, names}` or `{error}`, so that a template can leave one bad pair out and carry on.
 Value key_pair(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
   arguments.expect_none();
   const auto pair = normalize_key_pair(jinja::to_text(input).as_string());
   if (!pair) return Value::map({{"error", pair.error().message}});
-  return Value::map({{"pem", jinja::derive_text(input, pair->pem)}, {"algorithm", pair->algorithm}});
+  std::vector<Value> names;
+  for (const std::string& name : pair->names) names.push_back(jinja::derive_text(input, name));
+  return Value::map({{"pem", jinja::derive_text(input, pair->pem)},
+                     {"algorithm", pair->algorithm},
+                     {"names", Value::list(names)}});
+}
+
+/// Gives `{pem}` or `{error}`.
+Value ca_bundle(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  arguments.expect_none();
+  const auto pem = normalize_authorities(jinja::to_text(input).as_string());
+  return pem ? Value::map({{"pem", jinja::derive_text(input, *pem)}})
+             : Value::map({{"error", pem.error().message}});
 }
 
 /// Spells a path as a request's is spelled once `normalize-uri` has seen to its percent signs and slashes.
@@ -46,9 +58,8 @@ Value normalize_url_path(Machine& /*machine*/, const Value& input, const Argumen
 }
 
 constexpr std::array kFilters = {
-    jinja::Filter{"key_pair", key_pair},
-    jinja::Filter{"logformat", quote_filter<true>},
-    jinja::Filter{"normalize_url_path", normalize_url_path},
+    jinja::Filter{"ca_bundle", ca_bundle},          jinja::Filter{"key_pair", key_pair},
+    jinja::Filter{"logformat", quote_filter<true>}, jinja::Filter{"normalize_url_path", normalize_url_path},
     jinja::Filter{"quote", quote_filter<false>},
 };
 

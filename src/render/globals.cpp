@@ -171,9 +171,16 @@ class Functions {
   }
 
   Value status(const Arguments& arguments) const {
-    const auto [object, value] = arguments.bind(2, "object", "value");
+    const auto [object, value, own_items] = arguments.bind(2, "object", "value", "own_items");
     if (!value.is_map()) raise("the status must be a mapping");
-    graph_.current().effects.push_back({Effect::Kind::status, origin_of(object), jinja::freeze(value)});
+    const Origin origin = origin_of(object);
+    if (!own_items.is_undefined()) {
+      if (own_items.keys().empty()) raise("`own_items` must be a mapping with at least one field");
+      if (inputs_.source(origin)->resource->on_demand)
+        raise("`own_items` needs a resource with `store: full`");
+    }
+    graph_.current().effects.push_back(
+        {Effect::Kind::status, origin, jinja::freeze(value), jinja::freeze(own_items)});
     return "";
   }
 

@@ -19,7 +19,7 @@ class ApiError(HTTPException):
 
 
 def collection_path(api_version: str, kind: str, namespace: str | None = None) -> str:
-    plural = kind.lower() + ("es" if kind.endswith("s") else "s")
+    plural = (kind.lower() + ("es" if kind.endswith("s") else "s")).replace("policys", "policies")
     group = f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"
     return f"{group}/namespaces/{namespace}/{plural}" if namespace else f"{group}/{plural}"
 

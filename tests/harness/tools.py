@@ -45,6 +45,12 @@ def coredns() -> Path:
     return _require(TOOLS / "coredns/bin/coredns", "scripts/setup.sh cluster")
 
 
+def gateway_api(module: str) -> Path:
+    """The source of "api" or "conformance", the Gateway API's two Go modules."""
+    remedy = "scripts/setup.sh " + ("test" if module == "api" else "conformance")
+    return _require(TOOLS / "gateway-api" / module, remedy).resolve()
+
+
 def node(program: str) -> Path:
     """A program that only the cluster with real pods needs, from Kubernetes or from the system."""
     found = shutil.which(program, path=f"{TOOLS / 'kubernetes/bin'}:{os.environ['PATH']}")

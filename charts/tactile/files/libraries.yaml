@@ -6,3 +6,15 @@ base:
 ingress:
   ingresses: {apiVersion: networking.k8s.io/v1, resources: ingresses, ignoreFields: [status]}
   ingressclasses: {apiVersion: networking.k8s.io/v1, resources: ingressclasses}
+gateway:
+  gatewayclasses: {apiVersion: gateway.networking.k8s.io/v1, resources: gatewayclasses, ignoreFields: [status]}
+  gateways: {apiVersion: gateway.networking.k8s.io/v1, resources: gateways, ignoreFields: [status]}
+  listenersets: {apiVersion: gateway.networking.k8s.io/v1, resources: listenersets, ignoreFields: [status]}
+  httproutes: {apiVersion: gateway.networking.k8s.io/v1, resources: httproutes, ignoreFields: [status]}
+  grpcroutes: {apiVersion: gateway.networking.k8s.io/v1, resources: grpcroutes, ignoreFields: [status]}
+  tlsroutes: {apiVersion: gateway.networking.k8s.io/v1, resources: tlsroutes, ignoreFields: [status]}
+  tcproutes: {apiVersion: gateway.networking.k8s.io/v1, resources: tcproutes, ignoreFields: [status]}
+  backendtlspolicies: {apiVersion: gateway.networking.k8s.io/v1, resources: backendtlspolicies, ignoreFields: [status]}
+  referencegrants: {apiVersion: gateway.networking.k8s.io/v1beta1, resources: referencegrants}
+  namespaces: {apiVersion: v1, resources: namespaces}
+  configmaps: {apiVersion: v1, resources: configmaps, store: on-demand}

@@ -33,13 +33,25 @@ templatingSettings:
     httpsPort: {{ .Values.proxy.ports.https }}
     proxyProtocolFrom: {{ toJson .Values.proxy.proxyProtocolFrom }}
     ingressClassName: {{ quote .Values.ingressClass.name }}
-    ingressControllerName: {{ include "tactile.ingressController" . }}
+    ingressControllerName: {{ include "tactile.controllerName" (list . "ingress") }}
+    {{- if include "tactile.servesGateways" . }}
+    gatewayControllerName: {{ include "tactile.controllerName" (list . "gateway") }}
+    gatewayServiceModel: {{ .Release.Namespace }}/{{ include "tactile.name" . }}
+    gatewayServiceAnnotations: {{ ternary .Values.gateway.serviceAnnotations .Values.service.annotations (kindIs "map" .Values.gateway.serviceAnnotations) | toJson }}
+    gatewayServiceAliases: {{ .Values.gateway.aliases }}
+    {{- end }}
 {{- end }}
 
-{{/* Each class has a controller name of its own, or an internal installation's Ingresses would also be served
-by a public one. */}}
-{{- define "tactile.ingressController" -}}
-tactile.dev/ingress-controller{{ if ne .Values.ingressClass.name "tactile" }}/{{ .Values.ingressClass.name }}{{ end }}
+{{/* Empty unless the library `gateway` is in use. */}}
+{{- define "tactile.servesGateways" -}}
+{{ if or (not (kindIs "slice" .Values.config.libraries)) (has "gateway" .Values.config.libraries) }}true{{ end }}
+{{- end }}
+
+{{/* Each class has a controller name of its own, or an internal installation's routes would also be served
+by a public one. Takes (list root api). */}}
+{{- define "tactile.controllerName" -}}
+{{- $class := (first .).Values.ingressClass.name -}}
+tactile.dev/{{ last . }}-controller{{ if ne $class "tactile" }}/{{ $class }}{{ end }}
 {{- end }}
 
 {{/* Fails if `given` sets a field of `fixed`. Takes (list fixed given path). */}}
@@ -49,7 +61,7 @@ tactile.dev/ingress-controller{{ if ne .Values.ingressClass.name "tactile" }}/{{
   {{- $path := printf "%s.%s" (last $) $key -}}
   {{- if and (kindIs "map" $given) (hasKey $given $key) -}}
     {{- if or (not (kindIs "map" $value)) (eq $key "podSelector") -}}
-      {{- fail (printf "%s is set by the chart; use the values under proxy, ingressClass or certificates" $path) -}}
+      {{- fail (printf "%s is set by the chart; use the values under proxy, ingressClass, gateway or certificates" $path) -}}
     {{- end -}}
     {{- include "tactile.config.refuse" (list $value (get $given $key) $path) -}}
   {{- end -}}

@@ -10,5 +10,5 @@ metadata:
     ingressclass.kubernetes.io/is-default-class: "true"
   {{- end }}
 spec:
-  controller: {{ include "tactile.ingressController" . }}
+  controller: {{ include "tactile.controllerName" (list . "ingress") }}
 {{- end }}

@@ -27,6 +27,14 @@ bool agrees(const Value& wanted, const Value& actual, const Value& owned) {
          });
 }
 
+Value with_empty_lists(const Value& status) {
+  Value lists = Value::map();
+  for (const Value& key : status.keys()) {
+    if (status[key.as_string()].is_list()) lists = lists.with(key, Value::list());
+  }
+  return lists;
+}
+
 }  // namespace
 
 StatusWriter::StatusWriter(Context& context, kube::Client& client)
@@ -53,17 +61,21 @@ void StatusWriter::observe(const Event<ResourceIndexUpdatedEvent>& event) {
   if (changes.complete) objects.clear();
   for (const auto& [key, object] : changes.objects) {
     const Value owned = kube::applied_fields(object, kManager, "status")["f:status"];
-    if (object["status"].is_undefined()) {
+    if (object.is_undefined() ||
+        (object["status"].is_undefined() && watched.store == config::StoreKind::on_demand)) {
       objects.erase(key);
     } else {
-      objects[key] = {object["status"], owned};
+      objects[key] = {object["status"], owned, object["metadata"]["resourceVersion"]};
     }
 
     const auto entry = wanted_.empty() ? wanted_.end() : wanted_.find(id_of(watched, key));
     if (entry == wanted_.end()) continue;
     if (!entry->second.status.is_undefined()) {
       // A deletion is left to the render that follows it.
-      if (!object.is_undefined()) compare_later(entry->first, kRepairDelay);
+      // A write to shared lists that met a conflict has been waiting for this version.
+      const bool awaited = !entry->second.written && !entry->second.own_items.is_undefined();
+      if (!object.is_undefined())
+        compare_later(entry->first, awaited ? net::Clock::duration() : kRepairDelay);
     } else if (owned.is_undefined() && !entry->second.sent) {
       forget(entry);  // The leader has retracted it.
     }
@@ -101,9 +113,11 @@ void StatusWriter::want(Scope generation, const render::ObjectRef& ref, const re
   const Value& uid = effects.object["metadata"]["uid"];
   if (wanted.uid != uid) wanted = {.uid = uid, .answered = effects.object["status"]};
   wanted.generation = generation;
+  wanted.leaving = false;
   wanted.ref = ref;
   wanted.resource = {watched->second.api_version, watched->second.resources};
   wanted.kind = effects.object["kind"];
+  wanted.own_items = effects.own_items;
   if (std::exchange(wanted.status, effects.status) != effects.status) wanted.written = false;
   compare_later(id);
 }
@@ -111,6 +125,13 @@ void StatusWriter::want(Scope generation, const render::ObjectRef& ref, const re
 void StatusWriter::retract(WantedById::iterator entry) {
   Wanted& wanted = entry->second;
   if (wanted.status.is_undefined()) return;
+  if (!wanted.own_items.is_undefined()) {
+    // To give the lists up would delete the others' items too.
+    wanted.status = with_empty_lists(wanted.status);
+    wanted.written = false;
+    wanted.leaving = true;
+    return compare_later(entry->first);
+  }
   if (!wanted.sent && observed(wanted).owned.is_undefined()) return forget(entry);
   wanted.status = {};
   compare_later(entry->first);
@@ -140,17 +161,30 @@ StatusWriter::Observed StatusWriter::observed(const Wanted& wanted) const {
 
 std::optional<kube::WriteQueue::Write> StatusWriter::compare(const std::string& id) {
   Wanted& wanted = wanted_.at(id);
-  Value status;
-  if (!wanted.status.is_undefined()) {
-    const auto [actual, owned] = observed(wanted);
-    if (wanted.written && actual == wanted.answered) return std::nullopt;
-    status = kube::stamp_conditions(wanted.status, actual.is_undefined() ? wanted.answered : actual);
-    if (agrees(status, actual, owned)) return std::nullopt;
+  if (wanted.status.is_undefined()) return write(id, {}, {});
+  const auto [actual, owned, version] = observed(wanted);
+  if (wanted.written && actual == wanted.answered) return std::nullopt;
+  Value status = kube::stamp_conditions(wanted.status, actual.is_undefined() ? wanted.answered : actual);
+  if (wanted.own_items.is_undefined())
+    return agrees(status, actual, owned) ? std::nullopt : std::optional(write(id, status, {}));
+
+  status = kube::with_others_items(status, actual, wanted.own_items);
+  if (agrees(status, actual, {})) {
+    if (wanted.leaving) forget(wanted_.find(id));
+    return std::nullopt;
   }
+  return write(id, status, version);
+}
+
+kube::WriteQueue::Write StatusWriter::write(const std::string& id, const Value& status,
+                                            const Value& resource_version) {
+  Wanted& wanted = wanted_.at(id);
   wanted.sent = true;
   const store::ObjectKey& key = wanted.ref.key;
-  const Value metadata =
-      Value::map({{"name", key.name}, {"namespace", key.ns.empty() ? Value() : key.ns}, {"uid", wanted.uid}});
+  const Value metadata = Value::map({{"name", key.name},
+                                     {"namespace", key.ns.empty() ? Value() : key.ns},
+                                     {"uid", wanted.uid},
+                                     {"resourceVersion", resource_version}});
   return kube::WriteQueue::Write{
       {.verb = kube::Verb::apply,
        .resource = wanted.resource,
@@ -169,6 +203,8 @@ void StatusWriter::on_written(const std::string& id, const Value& status,
   const auto entry = wanted_.find(id);
   if (entry == wanted_.end() || entry->second.status != status) return;
   if (status.is_undefined()) return forget(entry);
+  if (!answer && answer.error().code == kube::kConflict && !entry->second.own_items.is_undefined()) return;
+  if (entry->second.leaving) return forget(entry);
   if (!answer) return log::warn("a status was refused", {{"error", answer.error().message}});
   entry->second.answered = parse_json(*answer).value_or(Value())["status"];
   entry->second.written = true;

@@ -21,10 +21,11 @@ class StatusWriter : public Component {
     Value status;
     /// Our part of it, as `fieldsV1`.
     Value owned;
+    Value resource_version;
   };
   struct Generation {
     SharedConfig config;
-    /// By resource, of the objects that have a status.
+    /// By resource, of the objects whose status the watch would show.
     std::map<std::string, std::map<store::ObjectKey, Observed>> objects;
     /// Once it has shipped, its effects may be awaited or wanted even after it has ended.
     bool activated = false;
@@ -37,12 +38,16 @@ class StatusWriter : public Component {
     Value uid;
     /// Undefined while our fields are being removed.
     Value status;
+    /// As in `render::Effects`.
+    Value own_items;
     /// The server's last answer: the status with its defaults and other managers' fields.
     Value answered;
     /// Whether that was to this very `status`.
     bool written = false;
     /// Whether a write may have happened that the watch has yet to show.
     bool sent = false;
+    /// Whether it is to be forgotten once our items have left the shared lists.
+    bool leaving = false;
   };
   /// By the API's name of the object, which another configuration shares.
   using WantedById = std::map<std::string, Wanted>;
@@ -55,6 +60,7 @@ class StatusWriter : public Component {
   void compare_later(const std::string& id, net::Clock::duration delay = {});
   [[nodiscard]] Observed observed(const Wanted& wanted) const;
   std::optional<kube::WriteQueue::Write> compare(const std::string& id);
+  kube::WriteQueue::Write write(const std::string& id, const Value& status, const Value& resource_version);
   void on_written(const std::string& id, const Value& status,
                   const Result<std::string, kube::ApiError>& answer);
 

@@ -141,6 +141,11 @@ Value regex_escape(Machine& /*machine*/, const Value& input, const Arguments& ar
   return result.finish();
 }
 
+Value is_regex(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
+  arguments.expect_none();
+  return input.is_string() && RE2(std::string(input.as_string()), RE2::Quiet).ok();
+}
+
 constexpr std::array kFilters = {
     Filter{"regex_escape", regex_escape},
     Filter{"regex_findall", regex_findall},
@@ -151,6 +156,7 @@ constexpr std::array kFilters = {
 
 constexpr std::array kTests = {
     test_entry("match", matches<RE2::ANCHOR_START>),
+    test_entry("regex", is_regex),
     test_entry("search", matches<RE2::UNANCHORED>),
 };
 

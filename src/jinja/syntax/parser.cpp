@@ -8,10 +8,10 @@
 namespace tactile::jinja {
 namespace {
 
-constexpr std::string_view kTags[] = {"if",           "for",    "set",   "with",  "macro",    "call",
-                                      "filter",       "do",     "print", "block", "extends",  "include",
-                                      "include_glob", "import", "from",  "break", "continue", "raw",
-                                      "else",         "elif",   "endif", "endfor"};
+constexpr std::string_view kTags[] = {"if",           "for",    "set",   "with",   "macro",    "call",
+                                      "filter",       "do",     "print", "block",  "extends",  "include",
+                                      "include_glob", "import", "from",  "break",  "continue", "raw",
+                                      "else",         "elif",   "endif", "endfor", "return"};
 
 class Parser {
  public:
@@ -102,6 +102,11 @@ class Parser {
     } else if (tag == "break" || tag == "continue") {
       if (!in_loop_) throw SyntaxError{made.place, fmt::format("'{}' is outside any loop", tag)};
       made.kind = tag == "break" ? Kind::break_loop : Kind::continue_loop;
+    } else if (tag == "return") {
+      if (macro_ == nullptr) throw SyntaxError{made.place, "'return' must be in a macro's own body"};
+      macro_->returns = true;
+      made.kind = Kind::return_value;
+      made.expressions.push_back(in_.tuple());
     } else if (tag.starts_with("end") || tag == "else" || tag == "elif") {
       throw SyntaxError{made.place, fmt::format("'{}' doesn't match the open tag", tag)};
     } else {
@@ -115,14 +120,16 @@ class Parser {
     return {.kind = Expression::Kind::captured, .place = block.place};
   }
 
-  /// A block from which `break` and `continue` can't reach the loop around it, and which no `extends`
-  /// silences.
+  /// A block from which `break`, `continue` and `return` can't reach what is around it, and which no
+  /// `extends` silences.
   void add_detached_block(Statement& owner, std::string_view closer) {
     const bool in_loop = std::exchange(in_loop_, false);
     const bool after_extends = std::exchange(after_extends_, false);
+    Statement* macro = std::exchange(macro_, closer == "endmacro" ? &owner : nullptr);
     add_block(owner, closer);
     in_loop_ = in_loop;
     after_extends_ = after_extends;
+    macro_ = macro;
   }
 
   void block(Statement& made) {
@@ -189,9 +196,12 @@ class Parser {
     made.recursive = in_.accept("recursive");
     end_opener();
     const bool outer = std::exchange(in_loop_, true);
+    // A recursive loop is called, so a `return` would end only that call.
+    Statement* macro = std::exchange(macro_, made.recursive ? nullptr : macro_);
     made.bodies.push_back(body(made.place, {"else", "endfor"}));
     in_loop_ = outer;
     if (in_.take().place.text() == "else") add_block(made, "endfor");
+    macro_ = macro;
   }
 
   void assign(Statement& made) {
@@ -288,6 +298,8 @@ class Parser {
   ExpressionParser in_;
   Vocabulary& vocabulary_;
   bool in_loop_ = false;
+  /// The macro that a `return` would end.
+  Statement* macro_ = nullptr;
   /// Inside no tag but `if`.
   bool at_top_ = true;
   bool after_extends_ = false;

@@ -109,6 +109,7 @@ struct Statement {
     import_from,   // expressions: name, then pairs of exported name and local name
     break_loop,
     continue_loop,
+    return_value,  // expressions: one
   };
 
   Kind kind = Kind::text;
@@ -122,6 +123,8 @@ struct Statement {
   /// Of a block: it is `scoped`.
   bool with_context = false;
   bool recursive = false;
+  /// Of a macro: it has a `return`, and so gives a value in place of its text.
+  bool returns = false;
   /// It prints, and comes after an `extends`, which silences it.
   bool after_extends = false;
 

@@ -36,6 +36,12 @@ Value sorted(const Value& value) {
   return Value::map(members);
 }
 
+void count_value(std::map<std::string, std::pair<Value, int>>& counts, const Value& value, int change) {
+  const auto entry = counts.try_emplace(to_json(value), value, 0).first;
+  entry->second.second += change;
+  if (entry->second.second == 0) counts.erase(entry);
+}
+
 /// These go into the URL of a request.
 bool is_segment(std::string_view text, std::string_view punctuation) {
   return !text.empty() && !text.starts_with('.') && std::ranges::all_of(text, [&](unsigned char c) {
@@ -95,9 +101,8 @@ void Ledger::count(const Effect& effect, int change) {
   Target& target = targets_[effect.object];
   changed_targets_.insert(effect.object);
   if (effect.kind == Effect::Kind::status) {
-    const auto entry = target.statuses.try_emplace(to_json(effect.content), effect.content, 0).first;
-    entry->second.second += change;
-    if (entry->second.second == 0) target.statuses.erase(entry);
+    count_value(target.statuses, effect.content, change);
+    if (effect.path.is_map()) count_value(target.own_items, effect.path, change);
   } else {
     const auto entry = target.warnings.try_emplace(std::string(effect.content.as_string())).first;
     entry->second += change;
@@ -160,12 +165,13 @@ EffectChanges Ledger::take_effects() {
     Target& target = targets_[origin];
     Effects now{.object = inputs_.object(origin), .rejection = inputs_.rejection(origin)};
     for (const auto& [json, status] : target.statuses) now.status = combine(now.status, status.first);
+    if (!target.own_items.empty()) now.own_items = target.own_items.begin()->second.first;
     for (const auto& [warning, count] : target.warnings) now.warnings.insert(warning);
 
     const Effects& old = target.reported;
     const bool replaced = !now.empty() && now.object["metadata"]["uid"] != old.object["metadata"]["uid"];
-    const bool differs =
-        now.status != old.status || now.warnings != old.warnings || now.rejection != old.rejection;
+    const bool differs = now.status != old.status || now.own_items != old.own_items ||
+                         now.warnings != old.warnings || now.rejection != old.rejection;
     if (const Source* source = inputs_.source(origin); source != nullptr && (replaced || differs)) {
       changes[source->ref()] = now;
     }

@@ -20,7 +20,7 @@ struct Effect {
   /// The target of a status or warning; otherwise, the object of the loop that made it.
   Origin object;
   Value content;
-  // Of a file; of an applied object, `path` is its name in messages.
+  /// Of a file. Of an applied object, its name in messages; of a status, its `own_items`.
   Value path;
   const jinja::Place* place = nullptr;
   const Fragment* maker = nullptr;
@@ -58,6 +58,8 @@ class Ledger {
   struct Target {
     /// Each with the number of calls that ask for it. A status goes by its JSON, for a fixed order.
     std::map<std::string, std::pair<Value, int>> statuses;
+    /// The same for the `own_items` of those calls.
+    std::map<std::string, std::pair<Value, int>> own_items;
     std::map<std::string, int> warnings;
     Effects reported;
   };

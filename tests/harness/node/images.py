@@ -43,12 +43,20 @@ def app() -> Image:
     )
 
 
-def _image(name: str, files: Mapping[str, bytes], *steps: str, packages: str = "") -> Image:
+def stand_in(reference: str, program: Path) -> Image:
+    """A static program under the name of a published image. It runs as root, as those do."""
+    return _image(program.name, {"program": program.read_bytes()}, 'ENTRYPOINT ["/program"]', reference=reference)
+
+
+def _image(name: str, files: Mapping[str, bytes], *steps: str, packages: str = "", reference: str = "") -> Image:
     """The tag is a digest of the inputs, so neither the cache nor a cluster can hold a stale image under it."""
     base = ["ADD packages.tar /"] if packages else []
-    recipe = "\n".join(["FROM scratch", *base, f"COPY --chmod=755 {' '.join(files)} /", *steps, "USER 65534"])
-    tag = hashlib.sha256(b"".join([f"{recipe} {_DEBIAN} {packages}".encode(), *files.values()])).hexdigest()[:12]
-    image = Image(f"localhost/tactile-test-{name}:{tag}", _CACHE / f"{name}-{tag}.tar")
+    user = "USER 0" if reference else "USER 65534"
+    recipe = "\n".join(["FROM scratch", *base, f"COPY --chmod=755 {' '.join(files)} /", *steps, user])
+    tag = hashlib.sha256(b"".join([f"{recipe} {_DEBIAN} {packages}{reference}".encode(), *files.values()])).hexdigest()[
+        :12
+    ]
+    image = Image(reference or f"localhost/tactile-test-{name}:{tag}", _CACHE / f"{name}-{tag}.tar")
     if not image.archive.exists():
         _build(image, {"Containerfile": recipe.encode(), **files}, packages)
     return image

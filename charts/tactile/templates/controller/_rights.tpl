@@ -43,6 +43,7 @@
 {{- define "tactile.rights.own" -}}
 {{- $name := include "tactile.name" . -}}
 {{- $lease := (include "tactile.config" . | fromYaml).controller.leaderElection.leaseName -}}
+{{- $gateways := include "tactile.servesGateways" . -}}
 "":
   - {apiGroups: [""], resources: [events], verbs: [create]}
   {{- if .Values.webhook.enabled }}
@@ -54,6 +55,9 @@
   {{- range .Values.rbac.applied }}
   - {{ merge (dict "verbs" (list "get" "list" "watch" "create" "patch" "delete")) . | toJson }}
   {{- end }}
+  {{- if and $gateways .Values.gateway.aliases }}
+  - {apiGroups: [""], resources: [services], verbs: [get, create, patch, delete]}
+  {{- end }}
   {{- range .Values.rbac.extraRules }}
   - {{ toJson . }}
   {{- end }}
@@ -64,7 +68,10 @@
   {{- if not .Values.certificates.certManager }}
   - {apiGroups: [""], resources: [secrets], resourceNames: [{{ $name }}-controller, {{ $name }}-agent], verbs: [update]}
   {{- end }}
-  - {apiGroups: [""], resources: [configmaps], verbs: [get{{ if .Values.rbac.applied }}, create, patch, delete{{ end }}]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get{{ if or $gateways .Values.rbac.applied }}, create, patch, delete{{ end }}]}
+  {{- if $gateways }}
+  - {apiGroups: [""], resources: [services], verbs: [get, create, patch, delete]}
+  {{- end }}
   - {apiGroups: [tactile.dev], resources: [haproxytemplateconfigs], resourceNames: [{{ $name }}], verbs: [list, watch]}
   - {apiGroups: [tactile.dev], resources: [haproxytemplateconfigs/status], resourceNames: [{{ $name }}], verbs: [patch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}

@@ -1,0 +1,137 @@
+"""HTTPRoutes on one Gateway. Each contender writes the routes' status and the Gateway's attachedRoutes."""
+
+import itertools
+import random
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from bench import usage
+from bench.contenders import Contender, NetworkedContender, TraefikContender
+from bench.measure import TIMEOUT, WARM_UP_SAMPLES, Observer
+from bench.routes import NAMESPACE, Route
+from harness import gateway_api, network, wait
+from harness.api import Object, collection_path
+from harness.client import Http1, Proxy
+from harness.lab import Lab
+
+_TRAEFIK = "traefik.io/gateway-controller"
+# Traefik's client makes five requests a second and has no option for more, so its samples wait for their turn.
+_TRAEFIK_PAUSE = 0.5
+
+
+@dataclass
+class Delays:
+    """In seconds."""
+
+    new_route: list[float] = field(default_factory=list)
+    its_status: list[float] = field(default_factory=list)
+    edited_route: list[float] = field(default_factory=list)
+
+    def by_name(self) -> dict[str, list[float]]:
+        named = {"new route": self.new_route, "its status": self.its_status, "edited route": self.edited_route}
+        return {name: times[WARM_UP_SAMPLES:] for name, times in named.items() if times}
+
+
+def _http_route(route: Route, **fields: object) -> Object:
+    return gateway_api.route(NAMESPACE, route.name, gateway_api.rule(route.name, **fields), hosts=[route.host])
+
+
+class Arena:
+    """Its objects are gone after `close`."""
+
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+        self._api = lab.cluster.api
+        self._ports = Proxy(network.new_port(), network.new_port())
+        self._routes: list[Route] = []
+        self._numbers = itertools.count()
+        gateway_api.install(self._api)
+        self._gateway = self._api.create(
+            gateway_api.gateway(NAMESPACE, "edge", gateway_api.listener(self._ports.http_port))
+        )
+        self.grow(1)
+        with self._running(self._new_traefik(), _TRAEFIK):
+            self._traefiks_status = self._api.get(_http_route(self._routes[0]))["status"]
+
+    def grow(self, size: int) -> None:
+        while len(self._routes) < size:
+            route = Route(f"http{len(self._routes)}")
+            route.create_service(self._api)
+            self._api.create(_http_route(route))
+            self._routes.append(route)
+
+    def floor(self, samples: int) -> Delays:
+        return self._time_changes(Observer(self._lab.cluster.pids()), samples)
+
+    def tactile(self, samples: int) -> Delays:
+        with self._running(NetworkedContender(self._lab), gateway_api.CONTROLLER) as observer:
+            return self._time_changes(observer, samples)
+
+    def traefik(self, samples: int) -> Delays:
+        """It finds its status written, or it would spend minutes on that before it served."""
+        for route in self._routes:
+            self._api.patch_status(_http_route(route), {"parents": [self._traefiks_entry(route)]})
+        with self._running(self._new_traefik(), _TRAEFIK) as observer:
+            return self._time_changes(observer, samples, _TRAEFIK_PAUSE)
+
+    def close(self) -> None:
+        self._api.delete(self._gateway)
+        self._api.request("DELETE", collection_path(gateway_api.VERSION, "HTTPRoute", NAMESPACE))
+        for route in self._routes:
+            route.delete_service(self._api)
+
+    def _traefiks_entry(self, route: Route) -> Object:
+        entry = self._traefiks_status["parents"][0]
+        observed = {"observedGeneration": self._api.get(_http_route(route))["metadata"]["generation"]}
+        return dict(entry, conditions=[condition | observed for condition in entry["conditions"]])
+
+    def _new_traefik(self) -> Contender:
+        return TraefikContender(self._lab, "kubernetesGateway", self._ports)
+
+    @contextmanager
+    def _running(self, subject: Contender, controller: str) -> Iterator[Observer]:
+        gateway_class = self._api.create(gateway_api.gateway_class(controller))
+        proxy = Proxy(self._ports.http_port, 0, subject.proxy.address)
+        with closing(subject), closing(Http1(proxy)) as client:
+            last = self._routes[-1]
+            subject.launch().wait_until(lambda: client.request(last.host).outcome in last.pods, "it serves", TIMEOUT)
+            pids = [*self._lab.cluster.pids(), *itertools.chain(*subject.pids().values())]
+            wait.until(lambda: controller in str(self._api.get(_http_route(last))), what="the status", timeout=TIMEOUT)
+            usage.wait_until_quiet(pids, TIMEOUT)
+            yield Observer(pids, proxy, client)
+        self._api.delete(gateway_class)
+
+    def _wait_for_status(self, routes: Sequence[Route]) -> None:
+        """Of the last, and the count of all."""
+        wait.until(lambda: self._api.get(_http_route(routes[-1])).get("status"), what="its status", timeout=TIMEOUT)
+        wait.equal(
+            lambda: self._api.get(self._gateway)["status"]["listeners"][0]["attachedRoutes"],
+            len(routes),
+            timeout=TIMEOUT,
+        )
+
+    def _time_changes(self, observer: Observer, samples: int, pause: float = 0) -> Delays:
+        api, delays, choose = self._api, Delays(), random.Random(0).choice
+        for _ in range(WARM_UP_SAMPLES + samples):
+            new = Route(f"fresh{next(self._numbers)}")
+            new.create_service(api)
+            time.sleep(pause)
+            delays.new_route.append(observer.time(api.create, _http_route(new), partial(observer.answers, new)))
+            if observer.client:
+                start = time.perf_counter()
+                self._wait_for_status([*self._routes, new])
+                delays.its_status.append(delays.new_route[-1] + time.perf_counter() - start)
+            api.delete(_http_route(new))
+            observer.answers(new, [404])
+            new.delete_service(api)
+
+            # The edit sets a response header whose name is new.
+            old, name = choose(self._routes), f"x-{new.name}"
+            header = gateway_api.filter_of("ResponseHeaderModifier", set=gateway_api.pairs({name: "1"}))
+            time.sleep(pause)
+            edited = _http_route(old, filters=[header])
+            delays.edited_route.append(observer.time(api.apply, edited, partial(observer.adds_header, old, name)))
+        return delays
