@@ -17,7 +17,10 @@ Result<> Isolation::settle(bool may_hold) {
     if (auto settled = graph_.settle(); !settled) return settled;
     if (reopen_disturbed() || (may_hold && hold_waiting())) continue;
     const std::optional<Problem> problem = graph_.first_problem();
-    if (!problem) return {};
+    if (!problem) {
+      std::erase_if(awaited_, [&](const auto& held) { return !isolated_.contains(held.first); });
+      return {};
+    }
     if (auto isolated = isolate(*problem, [&] { return graph_.first_problem() == problem; }); !isolated)
       return isolated;
   }
@@ -60,17 +63,19 @@ void Isolation::restore(Origin object) {
 }
 
 bool Isolation::hold_waiting() {
-  bool held = false;
+  std::set<Origin> held;
   for (const auto& [fragment, subjects] : graph_.waiting()) {
     for (const Origin object : subjects) {
-      if (!inputs_.hold(object)) continue;
+      if (!held.contains(object) && !inputs_.hold(object)) continue;
       Influence awaited;
-      for (const Dependency& read : fragment->reads) awaited.depend_on(read.on);
-      record(object, std::move(awaited));
-      held = true;
+      for (const Dependency& read : fragment->reads) {
+        awaited.depend_on(read.on);
+        awaited_[object].insert(read.on);
+      }
+      if (held.insert(object).second) record(object, std::move(awaited));
     }
   }
-  return held;
+  return !held.empty();
 }
 
 Result<> Isolation::settle_recording(Influence& influence) {

@@ -42,6 +42,9 @@ class Isolation {
   std::map<Origin, std::set<Origin>> isolated_;
   /// Those among them that were judged in this cycle.
   std::set<Origin> judged_;
+  /// All that each held object has waited on, which so stays demanded. An object that needs two things would
+  /// otherwise lose one while it waits for the other, for ever.
+  std::map<Origin, std::set<CollectionPointer>> awaited_;
   std::optional<ObjectRef> culprit_;
 };
 

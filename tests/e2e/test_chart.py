@@ -77,7 +77,12 @@ def test_the_rights_follow_the_watched_resources(lab, tmp_path, config):
     needed = rights(yaml.safe_load_all(text))
     given = rights(render(lab.cluster, "home", {"config": config}))
     registration = (None, "admissionregistration.k8s.io", "validatingwebhookconfigurations", "home-tactile")
+    applying = {
+        *(("home", "", "services", None, verb) for verb in ("get", "create", "patch", "delete")),
+        *(("home", "", "configmaps", None, verb) for verb in ("create", "patch", "delete")),
+    }
     assert given - needed == {
+        *(applying if "libraries" not in config else ()),
         *((*registration, verb) for verb in ("list", "watch", "update")),
         *(("home", "", "secrets", name, "update") for name in ("tactile-controller", "tactile-agent")),
     }

@@ -93,6 +93,12 @@ TEST_F(Pem, HoweverItWasSavedGivesTheSameText) {
   EXPECT_EQ(ERR_peek_error(), 0U);
 }
 
+TEST_F(Pem, ABundleOfAuthoritiesKeepsOnlyCertificates) {
+  EXPECT_EQ(must(normalize_authorities(replaced(root_certificate + key + middle_certificate, "\n", "\r\n"))),
+            root_certificate + middle_certificate);
+  EXPECT_EQ(normalize_authorities(key).error().message, "there is no PEM certificate");
+}
+
 TEST_F(Pem, TakesEveryKindOfKeyWhateverItsLabel) {
   for (const Party& party : {Party{"rsa", rsa_key(2048)}, Party{"ec", ec_key("P-384")}}) {
     const std::string certificate = party.certified_by(root);

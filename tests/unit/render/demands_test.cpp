@@ -47,6 +47,24 @@ TEST(OnDemand, OnlyWhatIsReadIsWantedAndItsReaderWaits) {
   EXPECT_THAT(f.demands(), ElementsAre(Pair("one", false)));
 }
 
+TEST(OnDemand, AHeldObjectKeepsWhatHasComeWhileItWaitsForMore) {
+  OnDemand f(kEach + "{{ resources.lazy.get('ns', 'one').spec }}\n{% endfor %}" + kEach +
+             "{{ resources.lazy.get('ns', 'two').spec }}\n{% endfor %}");
+  for (const char* name : {"one", "two"}) f.stub(name);
+  f.render();
+  f.put("a", "");
+  EXPECT_EQ(f.render(), "");
+  EXPECT_THAT(f.demands(), ElementsAre(Pair("one", true), Pair("two", true)));
+  f.put("one", "1", "lazy");
+  EXPECT_EQ(f.render(), "");
+  EXPECT_THAT(f.demands(), IsEmpty());
+  f.put("two", "2", "lazy");
+  EXPECT_EQ(f.render(), "1\n2\n");
+  f.erase("a");
+  f.render();
+  EXPECT_THAT(f.demands(), ElementsAre(Pair("one", false), Pair("two", false)));
+}
+
 TEST(OnDemand, AnObjectThatGoesBeforeItIsFetchedEndsTheWait) {
   OnDemand f("{{ 'there' if resources.lazy.get('ns', 'one') else 'gone' }}");
   f.stub("one");

@@ -37,3 +37,4 @@
 - {template: "{{ '%s %-3s|' % ('a', outside) }} {{ '{:>3}'.format(outside) }}", outside: x, output: "a «x»  |   «x»"}
 - {template: "{{ outside.format(1) }} {{ '{:{}>3}'.format(1, outside[0]) }}", outside: "#{:3}", output: "«#  1» «##»1"}
 - {template: "{{ (outside ~ '\\nc') | indent(1) }}", outside: "a\nb", output: "«a\n» «b»\n c"}
+- {template: "{{ 'a+' is regex }} {{ '(' is regex }} {{ '(?=a)' is regex }} {{ 1 is regex }}", output: "True False False False"}
