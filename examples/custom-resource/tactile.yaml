@@ -29,7 +29,7 @@ tables:
   site_status:
     template: |
       {% for site in resources.sites.list() %}
-        {% set winner = tables.routes.get(("exact", site.spec.host ~ "/")) | first %}
+        {% set winner = tables.routes.get(("exact", site.spec.host, "/")) | first %}
         {% set has_host = (winner.kind, winner.namespace, winner.owner) == ("Site", site.metadata.namespace, site.metadata.name) %}
         {% set reason = "Invalid" if rejected(site) else "Accepted" if has_host else "HostTaken" %}
         {% do status(site, {"conditions": [{

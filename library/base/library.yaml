@@ -26,3 +26,4 @@ templatingSettings:
     accessLog: true
     haproxyMetricsPort: 0
     nameservers: []
+    verifyOutboundTLS: false

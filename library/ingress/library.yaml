@@ -16,5 +16,12 @@ templatingSettings:
   extraContext:
     ingressClassName: tactile
     ingressControllerName: tactile.dev/ingress-controller
+    shadowedClasses: []
+    ingressDefaults: ""
+    defaultAnnotations: {}
+    sharedNamespaces: []
+    allowRawSnippets: false
+    # The annotation libraries add theirs. "ingress-annotations" describes one.
+    annotationFamilies: {}
     publishService: ""
     publishAddresses: []

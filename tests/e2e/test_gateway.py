@@ -3,7 +3,7 @@
 import socket
 import ssl
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -206,6 +206,57 @@ def test_a_session_from_another_port_is_no_way_around_client_verification(tactil
         handshake(guarded, session)
     context.load_cert_chain(*pki.client("user", "group", authority).write(tactile.scratch / "client"))
     handshake(guarded)
+
+
+def test_a_split_greeting_is_no_way_around_an_https_listener(tactile, spec, gateway_class, tenant):
+    port = network.new_port()
+    tenant.secret("edge", pki.server(tenant.host))
+    tenant.app()
+    listeners = listener(port, "HTTPS", "edge", hostname=tenant.host), listener(port, "TLS", "edge")
+    listeners[1]["tls"]["mode"] = "Terminate"
+    tenant.apply(gateway(tenant.name, "edge", *listeners))
+    tenant.apply(route(tenant.name, "web", rule("web")))
+    tactile.start(spec())
+    assert Proxy(0, port).get(tenant.host, tls=True).received("x-forwarded-proto") == ["https"]
+
+    incoming, outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    secure = context.wrap_bio(incoming, outgoing, server_hostname=tenant.host)
+    with socket.create_connection(("127.0.0.1", port), timeout=10) as plain, suppress(ssl.SSLError, ConnectionError):
+        with pytest.raises(ssl.SSLWantReadError):
+            secure.do_handshake()
+        hello = outgoing.read()
+        plain.sendall(b"".join(hello[:3] + len(part).to_bytes(2) + part for part in (hello[5:65], hello[65:])))
+        answer = b""
+        while data := plain.recv(65536):
+            incoming.write(data)
+            with suppress(ssl.SSLWantReadError):
+                secure.write(f"GET / HTTP/1.0\r\nhost: {tenant.host}\r\n\r\n".encode())
+                answer += secure.read()
+            plain.sendall(outgoing.read())
+    assert b"address" not in answer or b"x-forwarded-proto" in answer
+
+
+def test_a_wider_listener_cannot_bring_a_certificate_for_anothers_name(local, spec, gateway_class, tenant):
+    port, host = network.new_port(), f"shop.{tenant.host}"
+    rightful, other = pki.server(f"*.{tenant.host}"), pki.server(host, "other.test")
+    tenant.secret("rightful", rightful)
+    tenant.secret("other", other)
+    close = listener(port, "HTTPS", "rightful", hostname=f"*.{tenant.host}", name="close")
+    tenant.apply(gateway(tenant.name, "edge", close, listener(port, "HTTPS", "other", hostname="*.test")))
+    local.start(spec())
+    assert Proxy(0, port).certificate(host) == rightful.certificate
+    assert Proxy(0, port).certificate("other.test") == other.certificate
+
+
+def test_a_header_that_does_not_fit_fails_the_request(tactile, spec, tenant, open_gateway):
+    edge, pod = open_gateway(), tenant.app()
+    editor = filter_of("RequestHeaderModifier", set=pairs({"authorization": "x" * 3000}))
+    tenant.apply(route(tenant.name, "web", rule("web", filters=[editor])))
+    tactile.start(spec())
+    assert edge.get(tenant.host).outcome == pod
+    assert edge.get(tenant.host, headers=[("a", "x" * 7000), ("b", "x" * 7000)]).status == 503
 
 
 class TestStatus:

@@ -80,8 +80,8 @@ def test_a_denial_names_the_verb_and_the_resource(local, lab, spec, api, tenant)
     local.kubeconfig = lab.cluster.write_kubeconfig(
         local.scratch / "kubeconfig", {"token": rbac.grant(api, tenant, "me")}
     )
-    local.launch(spec() | listing())
-    local.wait_for_log("cannot list configmaps", "403")
+    local.launch(spec() | listing(resources="limitranges"))
+    local.wait_for_log("cannot list limitranges", "403")
     assert local.probe("/readyz") == 503
 
 

@@ -35,7 +35,8 @@ a-port-may-decrypt-some-names-and-pass-others-through:
     - {<<: *get, host: raw.test, expect: {certificate: default_shop.pem, server: "10.0.0.1:2"}}
     - {<<: *get, sni: other.test, expect: {status: 421}}
     - {<<: *get, host: sealed.test, sni: "", expect: {status: 421}}
-    - {type: contains, target: "map:listener-routes-hostless.map", pattern: 'passthrough\|sealed.test\|/ default_b_80_'}
+    - {type: contains, target: "map:listener-routes.map", pattern: 'passthrough\|sealed.test\|\*\.test/ default_b_80_'}
+    - {type: contains, target: status:gateways/default/edge, pattern: OverlappingHostnames}
 
 tcp-goes-to-the-oldest-route:
   fixtures:
@@ -65,12 +66,24 @@ a-listener-keeps-its-names-from-a-wider-one:
     - {type: request, port: 8000, host: a.b.shop.test, expect: {status: 404}}
 
 with-no-service-a-port-moves-if-it-must:
-  extraContext: {httpPort: 8080, gatewayLowestPort: 1024, gatewayPodPorts: {first: 20000, last: 20000}}
+  extraContext: {httpPort: 8080, gatewayLowestPort: 1024, gatewayPodPorts: {first: 20000, last: 29999}}
   fixtures:
     gateways:
       - {<<: *gateway, spec: {gatewayClassName: tactile, listeners: [{name: low, port: 80, protocol: HTTP}]}}
+      - {<<: *gateway, metadata: {name: later}, spec: {gatewayClassName: tactile, listeners: [{name: low, port: 80, protocol: HTTP}]}}
       - {<<: *gateway, metadata: {name: clash}, spec: {gatewayClassName: tactile, listeners: [{name: main, port: 8080, protocol: HTTP}]}}
   assertions:
     - {type: haproxy_valid}
     - {type: contains, target: status:gateways/default/edge, pattern: listens on port 10080}
-    - {type: contains, target: status:gateways/default/clash, pattern: listens on port 20000}
+    - {type: contains, target: status:gateways/default/clash, pattern: 'listens on port 2\d{4}'}
+    - {type: contains, target: status:gateways/default/later, pattern: 'listens on port 2\d{4}'}
+
+a-route-ranks-by-its-own-host-name:
+  fixtures:
+    gateways: [{<<: *gateway, spec: {gatewayClassName: tactile, listeners: [{name: shop, port: 8000, protocol: HTTP, hostname: shop.test}]}}]
+    httproutes:
+      - {<<: *route, metadata: {name: a}, spec: {parentRefs: *edge, hostnames: ["*.test"], rules: *to-a}}
+      - {<<: *route, metadata: {name: b}, spec: {parentRefs: *edge, hostnames: [shop.test], rules: *to-b}}
+  assertions:
+    - {type: request, port: 8000, host: shop.test, expect: {backend: default_b_80}}
+    - {type: request, port: 8000, host: other.test, expect: {status: 404}}

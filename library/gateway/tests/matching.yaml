@@ -73,7 +73,7 @@ grpc-methods-are-paths:
           rules:
             - {backendRefs: *a, matches: [{method: {service: shop.Cart}}]}
             - {backendRefs: *b, matches: [{method: {service: shop.Cart, method: Add}}, {method: {method: Ping}}]}
-            - {backendRefs: [{name: gone, port: 80}], matches: [{method: {type: RegularExpression, service: 'old\..*'}}]}
+            - {backendRefs: [{name: gone, port: 80}], matches: [{method: {type: RegularExpression, service: '^old\..*$'}}]}
   assertions:
     - {<<: *get, path: /shop.Cart/Ping, expect: {server: "10.0.0.1:1"}}
     - {<<: *get, path: /shop.Cart/Add, expect: {server: "10.0.0.1:2"}}

@@ -78,3 +78,24 @@ an-external-name-is-no-backend:
     httproutes: [{<<: *route, metadata: {name: web}, spec: {parentRefs: *edge, rules: [{backendRefs: [{name: a, port: 80}]}]}}]
   assertions:
     - {type: request, port: 8000, expect: *failed}
+
+a-policy-applies-where-a-route-is-decrypted-and-only-there:
+  fixtures:
+    secrets: [{apiVersion: v1, kind: Secret, type: kubernetes.io/tls, metadata: {name: shop}}]
+    gateways:
+      - apiVersion: gateway.networking.k8s.io/v1
+        kind: Gateway
+        metadata: {name: edge}
+        spec:
+          gatewayClassName: tactile
+          listeners:
+            - {name: raw, port: 8000, protocol: TLS, tls: {mode: Terminate, certificateRefs: [{name: shop}]}}
+            - {name: sealed, port: 8001, protocol: TLS, tls: {mode: Passthrough}}
+    backendtlspolicies:
+      - *policy
+      - {<<: *policy, metadata: {name: b}, spec: {targetRefs: [{group: "", kind: Service, name: a, sectionName: typo}], validation: {hostname: a.test, wellKnownCACertificates: System}}}
+    tlsroutes: [{<<: *route, kind: TLSRoute, metadata: {name: web}, spec: {parentRefs: *edge, hostnames: [a.test], rules: [{backendRefs: [{name: a, port: 80}]}]}}]
+  assertions:
+    - {type: match_count, pattern: "^backend default_a_80_", expected: 2}
+    - {type: match_count, pattern: "default-server ssl", expected: 1}
+    - {type: contains, target: status:backendtlspolicies/default/b, pattern: TargetNotFound}
