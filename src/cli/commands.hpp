@@ -77,6 +77,8 @@ struct Inputs {
   /// Each is URL=FILE.
   std::vector<std::string> urls;
   bool profile = false;
+  /// A snippet to render too, as the file of that name.
+  std::string report;
 };
 
 /// What both sides of a diff have in common.
@@ -114,5 +116,14 @@ struct ExplainOptions {
 };
 
 int explain(const ExplainOptions& options);
+
+struct MigrateOptions {
+  Inputs inputs;
+  Surroundings surroundings;
+  /// Print what the libraries declare, in place of the Ingresses.
+  bool list = false;
+  bool json = false;
+};
+int migrate(const MigrateOptions& options);
 
 }  // namespace tactile::cli

@@ -31,6 +31,12 @@ Result<config::Source> LiveCluster::read_config(const controller::ConfigReferenc
 }
 
 Result<offline::Listings> LiveCluster::list(const config::Config& config) {
+  if (listings_.empty() && config.watched_resources.size() > 1) {
+    // The server hangs up on a stranger, and requests beside the first would hide its reason.
+    config::Config first;
+    first.watched_resources.insert(*config.watched_resources.begin());
+    if (const auto listed = list(first); !listed) return fail(listed.error());
+  }
   config::Config unlisted;
   for (const auto& [name, watch] : config.watched_resources) {
     if (!listings_.contains(query_of(watch))) unlisted.watched_resources.emplace(name, watch);

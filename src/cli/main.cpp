@@ -231,6 +231,17 @@ CLI::App* add_explain(CLI::App& app, tactile::cli::ExplainOptions& options) {
   return explain;
 }
 
+CLI::App* add_migrate(CLI::App& app, tactile::cli::MigrateOptions& options) {
+  CLI::App* migrate = app.add_subcommand("migrate", "Report what becomes of other controllers' annotations");
+  migrate->footer(
+      "Examples:\n  tactile migrate --cluster\n  tactile migrate manifests/ --json\n  tactile migrate "
+      "--list");
+  add_inputs(*migrate, options.inputs, options.surroundings);
+  migrate->add_flag("--list", options.list, "List every annotation that the libraries know");
+  migrate->add_flag("--json", options.json, "Print JSON");
+  return migrate;
+}
+
 CLI::App* add_validate(CLI::App& app, tactile::cli::ValidateOptions& options) {
   CLI::App* validate =
       app.add_subcommand("validate", "Check a configuration and run its tests, without a cluster");
@@ -265,6 +276,7 @@ int main(int argc, char** argv) {
   tactile::cli::RenderOptions render_options;
   tactile::cli::DiffOptions diff_options;
   tactile::cli::ExplainOptions explain_options;
+  tactile::cli::MigrateOptions migrate_options;
   tactile::cli::ValidateOptions validate_options;
   const CLI::App* run = add_run(app, run_options);
   const CLI::App* agent = add_agent(app, agent_options, run_options.log_level);
@@ -273,6 +285,7 @@ int main(int argc, char** argv) {
   const CLI::App* render = add_render(app, render_options);
   const CLI::App* diff = add_diff(app, diff_options);
   const CLI::App* explain = add_explain(app, explain_options);
+  const CLI::App* migrate = add_migrate(app, migrate_options);
   const CLI::App* validate = add_validate(app, validate_options);
   app.footer("'tactile COMMAND --help' gives a command's options and an example.");
   try {
@@ -284,7 +297,8 @@ int main(int argc, char** argv) {
   tactile::log::set_level(run_options.log_level);
   // A reader of the log that goes away must not take the proxy with it.
   if (run->parsed() || agent->parsed()) std::signal(SIGPIPE, SIG_IGN);
-  if (render->parsed() || diff->parsed() || explain->parsed()) tactile::cli::prefer_large_pages();
+  if (render->parsed() || diff->parsed() || explain->parsed() || migrate->parsed())
+    tactile::cli::prefer_large_pages();
   if (run->parsed()) return tactile::cli::run(run_options);
   if (agent->parsed()) return tactile::cli::run_agent(agent_options);
   if (status->parsed()) return tactile::cli::status(status_options);
@@ -292,6 +306,7 @@ int main(int argc, char** argv) {
   if (render->parsed()) return tactile::cli::render(render_options);
   if (diff->parsed()) return tactile::cli::diff(diff_options);
   if (explain->parsed()) return tactile::cli::explain(explain_options);
+  if (migrate->parsed()) return tactile::cli::migrate(migrate_options);
   if (validate->parsed()) return tactile::cli::validate(validate_options);
   std::cerr << app.help();
   return kUsageError;

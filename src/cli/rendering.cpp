@@ -123,6 +123,8 @@ Result<void, Errors> Workbench::read(Rendering& made) {
   auto config = read_config(made.inputs.config, ns);
   if (!config) return fail(config.error());
   made.config = *std::move(config);
+  if (const std::string& report = made.inputs.report; !report.empty())
+    made.config.files[report] = {fmt::format("{{% include '{}' %}}", report), {"the report", 1, 1}};
   if (const auto provided = provide_urls(made, ns); !provided) return fail(Errors{provided.error()});
   auto objects = read_objects(made);
   made.read_time = std::chrono::steady_clock::now() - began;

@@ -161,6 +161,8 @@ void plan_config(Draft& draft) {
     const Section& section = config.section(id);
     const std::string& body = section.summary.body;
     if (body == before.body) continue;
+    // It can stay behind unused: a section that inherited from it has changed or gone too.
+    if (id.kind == SectionId::Kind::defaults && !id.name.empty() && body.empty()) continue;
     if (id.kind != SectionId::Kind::backend || (!body.empty() && !before.body.empty())) {
       const bool for_servers = section.profile && section.profile->servers() != Profile::Servers::free;
       draft.reload("{} {}{}", id.describe(),

@@ -15,7 +15,7 @@ enum class Argument : std::uint8_t { unknown, none, number, text, unchecked, res
 Argument argument_of(std::string_view keyword) {
   if (one_of(keyword, {"check", "backup", "disabled", "ssl", "check-ssl", "agent-check", "check-send-proxy",
                        "send-proxy", "send-proxy-v2", "send-proxy-v2-ssl", "send-proxy-v2-ssl-cn", "tfo",
-                       "allow-0rtt", "no-ssl-reuse", "no-tls-tickets"})) {
+                       "allow-0rtt", "no-sni-auto", "no-ssl-reuse", "no-tls-tickets"})) {
     return Argument::none;
   }
   if (one_of(keyword, {"weight", "inter", "fastinter", "downinter", "rise", "fall", "port", "maxconn",

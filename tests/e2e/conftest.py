@@ -11,6 +11,7 @@ from harness.nameserver import Nameserver
 from harness.tactile import Tactile
 from harness.tenant import Tenant
 
+pytest.register_assert_rewrite("annotations")
 _tenant_numbers = itertools.count(1)
 _in_use = []
 
@@ -63,11 +64,15 @@ def _managed(request, tactile):
 
 
 @pytest.fixture(scope="module")
-def proxy(request, lab, series, spec, marker):
-    """The ports of a Tactile that the tests of one file share."""
-    shared = _managed(request, Tactile(lab, series))
-    shared.start(spec())
-    return shared.proxy
+def shared_tactile(request, lab, series, marker):
+    """A Tactile for the tests of one file, which starts it."""
+    return _managed(request, Tactile(lab, series))
+
+
+@pytest.fixture(scope="module")
+def proxy(shared_tactile, spec):
+    shared_tactile.start(spec())
+    return shared_tactile.proxy
 
 
 @pytest.fixture

@@ -42,6 +42,8 @@ TEAMS = {"apiVersion": "example.test/v1", "resources": "teams"}
 CONFIGS = {
     "default": {},
     "base alone": {"libraries": ["base"]},
+    "one family": {"libraries": ["nginx"]},
+    "the other families": {"libraries": ["haproxy-org", "haproxy-ingress"]},
     "no library": {"libraries": [], "haproxyConfig": {"template": "global\n"}, "watchedResources": {"teams": TEAMS}},
     "own kind with status": {
         "watchedResources": {"teams": TEAMS | {"ignoreFields": [".status"], "store": "on-demand"}}

@@ -33,6 +33,7 @@ def test_every_command_has_an_example_and_fails_on_standard_error(tmp_path):
         "diff": ["--to", missing],
         "explain": ["haproxy.cfg:1", missing],
         "validate": ["--config", missing],
+        "migrate": [missing],
     }
     listed = re.findall(r"^  (\w+)  ", cli.run("--help").stdout.partition("Subcommands:")[2], re.MULTILINE)
     assert sorted(listed) == sorted(failures)

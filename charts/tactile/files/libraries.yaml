@@ -3,7 +3,7 @@ base:
   services: {apiVersion: v1, resources: services}
   endpointslices: {apiVersion: discovery.k8s.io/v1, resources: endpointslices}
   secrets: {apiVersion: v1, resources: secrets, store: on-demand}
-ingress:
+ingress: &ingress
   ingresses: {apiVersion: networking.k8s.io/v1, resources: ingresses, ignoreFields: [status]}
   ingressclasses: {apiVersion: networking.k8s.io/v1, resources: ingressclasses}
 gateway:
@@ -17,4 +17,7 @@ gateway:
   backendtlspolicies: {apiVersion: gateway.networking.k8s.io/v1, resources: backendtlspolicies, ignoreFields: [status]}
   referencegrants: {apiVersion: gateway.networking.k8s.io/v1beta1, resources: referencegrants}
   namespaces: {apiVersion: v1, resources: namespaces}
-  configmaps: {apiVersion: v1, resources: configmaps, store: on-demand}
+  configmaps: &configmaps {apiVersion: v1, resources: configmaps, store: on-demand}
+nginx: {<<: *ingress, configmaps: *configmaps}
+haproxy-org: *ingress
+haproxy-ingress: *ingress

@@ -1,0 +1,1 @@
+"""What each annotation does to a real request. test_annotations.py runs the cases."""
