@@ -11,7 +11,7 @@ JOBS ?= $(shell nproc)
 SIZES ?= 100 1000
 SAMPLES ?= 100
 SUMS ?= 1000
-PARTS ?= changes gateway admission sums render
+PARTS ?= changes gateway admission sums render annotations
 REPORT ?= build/conformance.yaml
 IMAGE ?= localhost/tactile:dev
 

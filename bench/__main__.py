@@ -11,14 +11,14 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from bench import admission, cold_render, gateway, measure, sums
+from bench import admission, annotated, cold_render, gateway, measure, sums
 from bench.contenders import LocalContender, NetworkedContender, TraefikContender
 from bench.measure import Figures
 from bench.routes import Route, grow
 from harness import tools
 from harness.lab import Lab, open_lab
 
-PARTS = ("changes", "gateway", "admission", "sums", "render")
+PARTS = ("changes", "gateway", "admission", "sums", "render", "annotations")
 ROW = "{:<14}" + "{:>10}{:>8}" * 3 + "{:>13}   {}"
 
 
@@ -112,6 +112,10 @@ def main() -> None:
             what = f"{arguments.sums} statuses, {sums.CONCURRENCY} at once, written bare and by the Sum controller"
             print_pair(what, *sums.median_times(lab, arguments.sums))
         sizes = sorted(set(arguments.sizes))
+        if "annotations" in arguments.parts:
+            bare, ours = annotated.median_costs(lab, sizes[-1], min(arguments.samples, 21))
+            what = f"CPU for a request on a plain route, beside {sizes[-1]} plain and annotated ones"
+            print(f"{what}: {bare * 1e6:.1f} and {ours * 1e6:.1f} µs, {ours / bare:.2f} times", flush=True)
         if "gateway" in arguments.parts:
             compare_http_routes(lab, sizes, arguments.samples)
         routes: list[Route] = []

@@ -15,14 +15,22 @@ def resident_mib(pids: Sequence[int]) -> float:
     return sum(int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) for status in statuses) / 1024
 
 
-def _demand_seconds(pids: Sequence[int]) -> float:
-    """The time spent on a CPU or waiting for one, so that a starved process does not pass for an idle one."""
+def _scheduled_seconds(pids: Sequence[int], fields: int) -> float:
     nanoseconds = 0
     for pid in pids:
         for thread in Path(f"/proc/{pid}/task").iterdir():
             with suppress(FileNotFoundError, ProcessLookupError):
-                nanoseconds += sum(map(int, (thread / "schedstat").read_text().split()[:2]))
+                nanoseconds += sum(map(int, (thread / "schedstat").read_text().split()[:fields]))
     return nanoseconds / 1e9
+
+
+def cpu_seconds(pids: Sequence[int]) -> float:
+    return _scheduled_seconds(pids, 1)
+
+
+def _demand_seconds(pids: Sequence[int]) -> float:
+    """The time spent on a CPU or waiting for one, so that a starved process does not pass for an idle one."""
+    return _scheduled_seconds(pids, 2)
 
 
 def wait_until_quiet(pids: Sequence[int], timeout: float = 120) -> None:

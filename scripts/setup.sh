@@ -183,7 +183,8 @@ needs=()
 for job; do
   case $job in
     build) needs+=("${build_needs[@]}") ;;
-    test | bench) needs+=("${test_needs[@]}") ;;
+    test) needs+=("${test_needs[@]}") ;;
+    bench) needs+=("${test_needs[@]}" wrk=wrk) ;;
     lint) needs+=("${lint_needs[@]}") ;;
     coverage) needs+=("${coverage_needs[@]}") ;;
     image) needs+=("${image_needs[@]}") ;;

@@ -7,6 +7,9 @@ templatingSettings:
         prefix: haproxy-ingress.github.io
         protections: '^(auth|oauth|secure-|config-|http-header-match)|^(allow|white|deny|black)-?list|modsec|waf|snippet'
         host_protections: ^auth-tls
+        other_prefixes: [ingress.kubernetes.io]
+        on_services: true
+        path_keys: {path-type: own}
         keys:
           allowlist-source-range: networks
           denylist-source-range: networks

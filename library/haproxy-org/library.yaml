@@ -5,8 +5,10 @@ templatingSettings:
     annotationFamilies:
       haproxy-org:
         prefix: haproxy.org
-        protections: '^(auth|server-c|src-ip|route-acl)|^(allow|white|deny|black)-?list|modsec|waf|snippet'
+        protections: '^(auth|client-c|server-c|src-ip|route-acl)|^(allow|white|deny|black)-?list|modsec|waf|snippet'
         host_protections: ^client-c
+        other_prefixes: [haproxy.com]
+        on_services: true
         keys:
           allow-list: &networks {type: networks, differs: A pattern file isn't supported}
           blacklist: *networks

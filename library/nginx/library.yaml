@@ -14,6 +14,7 @@ templatingSettings:
         prefix: nginx.ingress.kubernetes.io
         protections: '^(auth|satisfy|enable-global-auth|proxy-ssl)|^(allow|white|deny|black)-?list|modsec|owasp|waf|snippet'
         host_protections: ^(auth-tls|server-snippet)
+        path_keys: {use-regex: host, rewrite-target: host}
         keys:
           # Redirects and rewrites
           app-root: word
@@ -75,7 +76,7 @@ templatingSettings:
           limit-rps: number
           limit-rate: number
           limit-rate-after: {type: number, differs: A longer response is limited from its start}
-          proxy-body-size: {type: size, differs: A body of unknown length streams to the backend until it passes the limit}
+          proxy-body-size: {type: size, differs: "A body of unknown length streams to the backend until it passes the limit. Over HTTP/2, its stream is then reset"}
 
           # CORS and headers
           enable-cors: flag

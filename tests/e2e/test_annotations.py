@@ -61,6 +61,7 @@ def test_it_takes_effect(site, series, settle, case):
         return
     site.reset()
     case.check(site)
+    assert "runtime error" not in site.log()
     if series == "3.0":
         return
     for key in case.proves:

@@ -1,8 +1,5 @@
 """Which rule a request meets."""
 
-import time
-from datetime import datetime
-
 import pytest
 
 from harness import wait
@@ -158,8 +155,7 @@ def test_the_oldest_ingress_keeps_a_contested_path(proxy, new_tenant):
     host = older.host
     kept, other = older.app(), newer.app()
     first = older.ingress("z-older", rule(host, path("/shared", "web")))
-    created = datetime.fromisoformat(first["metadata"]["creationTimestamp"]).timestamp()
-    wait.until(lambda: time.time() >= created + 1, what="a later creationTimestamp")
+    wait.for_a_later_creation(first)
 
     newer.ingress("a-newer", rule(host, path("/shared", "web"), path("/own", "web")))
     proxy.wait_for(on(host, {"/shared": kept, "/own": other}))

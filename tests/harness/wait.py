@@ -1,9 +1,10 @@
 """Waiting on conditions."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from datetime import datetime
 from http.client import HTTPException
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -34,3 +35,9 @@ def until(probe: Callable[[], T], accept: Callable[[T], object] = bool, *, what:
 
 def equal(probe: Callable[[], T], expected: T, *, timeout: float = 20) -> None:
     until(probe, lambda seen: seen == expected, what=repr(expected), timeout=timeout)
+
+
+def for_a_later_creation(obj: Mapping[str, Any]) -> None:
+    """Until a new object would be younger than that one. A creationTimestamp has whole seconds."""
+    created = datetime.fromisoformat(obj["metadata"]["creationTimestamp"]).timestamp()
+    until(lambda: time.time() >= created + 1, what="a later creationTimestamp")

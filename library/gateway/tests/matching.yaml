@@ -60,7 +60,7 @@ patterns-match-whole-values:
     - {<<: *get, path: /api/v12/x, expect: *to-a}
     - {<<: *get, path: /, headers: {x-env: dev}, expect: *to-c}
     - {<<: *get, path: /, headers: {x-env: devel}, expect: *missing}
-    - {<<: *get, path: /, headers: {x-env: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa-b}, expect: *missing}
+    - {<<: *get, path: /, headers: {x-env: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa-b}, expect: {status: 503}}
     - {type: contains, target: status:httproutes/default/shop, pattern: 'Dropped Rule 4: .*no regular expression'}
 
 grpc-methods-are-paths:

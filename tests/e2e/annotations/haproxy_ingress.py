@@ -8,7 +8,8 @@ from annotations.site import family
 from harness import wait
 from harness.stub import Answer
 
-case = family("haproxy-ingress.github.io")
+PREFIX = "haproxy-ingress.github.io"
+case = family(PREFIX)
 VERIFYING = {"auth-tls-secret": "ca"}
 
 case({"allowlist-source-range": f"127.0.0.0/8,!{HERE}"})(checks.is_forbidden)

@@ -6,7 +6,8 @@ from annotations import checks
 from annotations.checks import ELSEWHERE, HERE, PREFLIGHT, cors
 from annotations.site import family
 
-case = family("haproxy.org")
+PREFIX = "haproxy.org"
+case = family(PREFIX)
 ANY = {"auth-realm": "unused"}
 
 for key, networks in (("allow-list", ELSEWHERE), ("whitelist", ELSEWHERE), ("deny-list", HERE), ("blacklist", HERE)):

@@ -580,6 +580,13 @@ def default_backend(site):
     assert site.other.requests[-1].headers["x-code"] == "503"
 
 
+@case({"mirror-target": "@@other/copy"})
+def mirror_with_a_body(site):
+    site.seen()
+    site.seen(method="PUT", body=b"text")
+    wait.until(lambda: sorted(copy.body for copy in site.other.requests) == [b"", b"text"], what="copies", timeout=0.5)
+
+
 @case({"mirror-target": "@@other/copy$request_uri", "mirror-host": "copy.test", "mirror-request-body": "off"})
 def mirror(site):
     assert site.seen("/a?b", method="PUT", body=b"text").body == b"text"
