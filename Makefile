@@ -71,7 +71,7 @@ lint: setup-lint configure-release
 	$(VENV)/ruff check
 	$(VENV)/mypy
 	shellcheck .ci/run scripts/*.sh
-	luacheck --quiet --std lua54 --read-globals core Map Regex -- library/*/files/*.lua.j2
+	luacheck --quiet --std lua54 --max-line-length 160 --read-globals core filter Map Regex -- library/*/files/*.lua.j2
 	CGO_ENABLED=0 PATH="$$PATH:$(CURDIR)/.tools/go/bin" go -C tests/conformance/suite vet
 	.tools/helm/bin/helm lint --strict charts/tactile
 	printf '%s\n' $(filter %.cpp,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy-19 --quiet -p build/release 2>&1 \

@@ -43,7 +43,7 @@ def _seconds_per_request(tactile: Tactile) -> float:
     before = usage.cpu_seconds(workers)
     url = f"http://{tactile.proxy.address}:{tactile.proxy.http_port}/"
     report = tools.output("wrk", "-t1", "-c16", "-d1s", "-H", f"Host: {PLAIN_HOST}", url)
-    assert "Non-2xx" not in report and "Socket errors" not in report, report
+    assert not re.search("Non-2xx|Socket errors", report), report
     return (usage.cpu_seconds(workers) - before) / int(re.findall(r"(\d+) requests in", report)[0])
 
 

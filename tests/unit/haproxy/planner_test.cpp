@@ -131,6 +131,15 @@ TEST_F(Planner, ReloadsWhenABackendComesUnderOtherDefaults) {
   EXPECT_THAT(change(config({{"d", ""}, {"b", "defaults\n  retries 2\n"}})), Reloads("backend 'b' changed"));
 }
 
+TEST_F(Planner, DropsNamedDefaultsWithoutAReloadUnlessASectionStoodUnderThem) {
+  load(config({{"a", "defaults\n  retries 1\n"},
+               {"b", "defaults unused\n  retries 2\n"},
+               {"c", "defaults used\n  retries 3\n"},
+               {"d", "frontend f\n  bind :80\n"}}));
+  EXPECT_THAT(change(config({{"b", ""}})), IsEmpty());
+  EXPECT_THAT(change(config({{"c", ""}})), Reloads("frontend 'f' changed"));
+}
+
 TEST_F(Planner, LeavesARemovedBackendBehindOnlyIfNothingCanNameIt) {
   version_ = {3, 0};
   const FileDelta backend = config({{"web", "backend web from base\n  server a 10.0.0.1:80\n"}});
