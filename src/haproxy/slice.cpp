@@ -59,6 +59,7 @@ class Slicer {
 
   void add_file(const std::string& path) {
     if (!named_.insert(path).second) return;
+    if (path == kUnnamedFiles) return add_unnamed_files();
     const auto list = model_.lists().find(path);
     if (list == model_.lists().end()) {
       // With a folder's files, or those that go with a certificate.
@@ -79,6 +80,18 @@ class Slicer {
     }
     for (const auto& [key, before] : undo->second.chunks) {
       if (const auto chunk = chunks.find(key); chunk != chunks.end()) add_chunk(path, *chunk);
+    }
+  }
+
+  /// A script may load a module or open a map while it is checked.
+  void add_unnamed_files() {
+    const auto& all = model_.files().files();
+    for (const std::string_view folder : {kFilesFolder, kMapsFolder}) {
+      for (auto file = all.lower_bound(folder); file != all.end() && file->first.starts_with(folder);
+           ++file) {
+        const Uses uses = model_.uses().of(file->first);
+        if (uses == 0 || (uses & use::kAnyMap) != 0) add_file(file->first);
+      }
     }
   }
 

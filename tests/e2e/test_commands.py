@@ -121,7 +121,7 @@ def test_a_new_object_loses_a_clash_as_it_would_in_a_cluster(save):
 
 def test_no_command_prints_a_secret(save, tmp_path):
     template = "{{ resources.secrets.get('shop', 'login').data.auth | b64decode | replace(':', ' ') | safe }}"
-    config = save("c.yaml", with_file(template))
+    config = save("c.yaml", with_file(template) | {"libraries": ["ingress"]})
     sides, hidden = [], []
     for password in ("first-password", "second-password"):
         pair = pki.server("web.shop.test")

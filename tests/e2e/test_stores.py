@@ -132,4 +132,6 @@ def test_unread_secrets_take_next_to_no_memory(request, fleet, api, tenant, meas
     assert measured_mib("2,000 unread Secrets of 100 KB, watched", resident_mib(leader) - before) < 20
     assert follower.process.stop() == 0
     follower.start(fleet.config.reference)
-    assert measured_mib("the same, listed at a start", resident_mib(follower) - before) < 20
+    # It gives the memory of the listing back just after it is ready.
+    growth = wait.until(lambda: resident_mib(follower) - before, lambda mib: mib < 20, what="under 20 MiB more")
+    measured_mib("the same, listed at a start", growth)
