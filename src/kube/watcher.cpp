@@ -17,7 +17,8 @@ constexpr auto kListTimeout = std::chrono::seconds(70);
 
 /// The server sends the annotation that a stub lacks, so such pages are sized by their bytes.
 constexpr std::size_t kFirstStubPage = 20;
-constexpr std::size_t kLargestStubPage = 200;
+/// Small objects may be followed by large ones.
+constexpr std::size_t kLargestStubPage = 64;
 constexpr std::size_t kStubPageBytes = std::size_t{1} << 20;
 
 Value stub_of(const Value& object) {

@@ -90,6 +90,7 @@ def test_no_text_in_any_annotation_is_more_than_text(site, neighbour, settle, co
             )
             site.tenant.apply(manifests.annotated(obj, annotations))
         settle(site.proxy)
+        site.tactile.haproxy.wait_for_handover()
         site.reset()
         for host, (_, variant) in zip(hosts, batch, strict=True):
             response = site.get("/?a=b", {"origin": "https://a.shop.test"}, host=host)
@@ -136,6 +137,7 @@ def test_a_protection_in_error_closes_its_routes_and_no_others(site, settle):
         site.expose({f"{family.PREFIX}/{each}": text for each, text in annotations.items()}, name, paths=["/closed"])
         site.tenant.wait_for_warning("Ingress", name, f"{family.PREFIX}/{key} closes the routes")
         settle(site.proxy)
+        site.tactile.haproxy.wait_for_handover()
         covers_the_host = key in ("auth-tls-secret", "server-snippet", "client-ca")
         assert [site.get(each).status for each in ("/closed", "/")] == [503, 503 if covers_the_host else 200], key
         site.tenant.delete("Ingress", name)

@@ -53,6 +53,7 @@ def test_it_takes_effect(site, series, settle, case):
         chosen = {f"{case.prefix}/{key}": text for key, text in (case.given | case.proves).items() if key != without}
         site.expose(chosen, **case.ingress)
         settle(site.proxy)
+        site.tactile.haproxy.wait_for_handover()
 
     reloads = site.tactile.haproxy.reloads
     expose()

@@ -127,6 +127,9 @@ def test_unread_secrets_take_next_to_no_memory(request, fleet, api, tenant, meas
         lambda: api.request("DELETE", collection_path("v1", "Secret", tenant.name) + "?fieldSelector=type=Opaque")
     )
 
+    # These are listed first, and invite large pages.
+    for number in range(100):
+        api.create(manifests.manifest("v1", "Secret", tenant.name, f"a{number}"))
     add(range(2000))
     settle()
     assert measured_mib("2,000 unread Secrets of 100 KB, watched", resident_mib(leader) - before) < 20

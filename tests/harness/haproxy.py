@@ -6,6 +6,7 @@ import signal
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from harness import wait
@@ -47,6 +48,15 @@ class Master:
     def reloads(self) -> int:
         """Failed ones too."""
         return self.processes().reloads
+
+    def wait_for_handover(self) -> None:
+        """For a moment after a reload, the old worker still accepts connections too."""
+        for pid in self.processes().old_workers:
+            wait.until(
+                partial(self.command, f"@!{pid} show info"),
+                lambda info: "Stopping: 0" not in info,
+                what="the old worker to stop listening",
+            )
 
     @property
     def running(self) -> bool:
