@@ -8,10 +8,11 @@ CONFIGURE := $(addprefix configure-,release debug coverage)
 .PHONY: build image sum-image deb unit e2e test test-cluster conformance test-all lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
 
 JOBS ?= $(shell nproc)
-SIZES ?= 100 1000
+SIZES ?= 100 1000 5000 20000
 SAMPLES ?= 100
 SUMS ?= 1000
-PARTS ?= changes gateway admission sums render annotations
+AGENTS ?= 50
+PLOT ?= build/delays.svg
 REPORT ?= build/conformance.yaml
 IMAGE ?= localhost/tactile:dev
 
@@ -97,7 +98,7 @@ demo-shell: setup-test build
 	@$(PYTHON) -m demo --shell
 
 bench: setup-bench build
-	@$(PYTHON) -m bench $(SIZES) --samples $(SAMPLES) --sums $(SUMS) --parts $(PARTS)
+	@$(PYTHON) -m bench $(SIZES) --samples $(SAMPLES) --sums $(SUMS) --agents $(AGENTS) --plot $(PLOT) --parts $(PARTS)
 
 # Without root, the images' files belong to subordinate users.
 clean:

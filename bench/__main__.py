@@ -1,25 +1,22 @@
-"""Measures the floor, Tactile on one host and with an agent, and Traefik, one at a time, on one control plane."""
+"""Measures Tactile beside the floor and Traefik, and ends with a table of each figure and its target."""
 
 import argparse
 import json
-import math
 import os
 import re
 import subprocess
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
-from bench import admission, annotated, cold_render, gateway, measure, sums
-from bench.contenders import LocalContender, NetworkedContender, TraefikContender
-from bench.measure import Figures
-from bench.routes import Route, grow
+from bench import admission, cold_render, commands, fan_out, gateway, plot, requests, scaling, sums
+from bench.shapes import Scene
+from bench.targets import Targets
 from harness import tools
 from harness.lab import Lab, open_lab
 
-PARTS = ("changes", "gateway", "admission", "sums", "render", "annotations")
-ROW = "{:<14}" + "{:>10}{:>8}" * 3 + "{:>13}   {}"
+# The targets for one size are at these numbers of routes. A run with smaller sizes uses its nearest.
+USUAL_SIZE = 5000
+REQUESTS_SIZE = 1000
 
 
 def describe_machine(lab: Lab) -> str:
@@ -35,55 +32,6 @@ def describe_machine(lab: Lab) -> str:
     )
 
 
-def median_and_p99(seconds: Sequence[float]) -> list[str]:
-    p99 = sorted(seconds)[math.ceil(len(seconds) * 0.99) - 1]
-    return [f"{value * 1000:.1f}" for value in (median(seconds), p99)]
-
-
-def print_row(name: str, figures: Figures) -> None:
-    start = f"{median(figures.cold_start) * 1000:.0f}" if figures.cold_start else ""
-    memory = " + ".join(f"{mib:.0f} {program}" for program, mib in figures.resident_mib.items())
-    delays = [cell for seconds in figures.delays().values() for cell in median_and_p99(seconds)]
-    print(ROW.format(name, *delays, start, memory).rstrip(), flush=True)
-
-
-def compare(lab: Lab, routes: Sequence[Route], samples: int) -> None:
-    changes = Figures().delays()
-    print(f"\n{len(routes)} Ingresses, {samples} samples; times in ms")
-    print(f"{'':<14}{''.join(f'{change:>18}' for change in changes)}{'cold start':>13}   resident memory")
-    print(ROW.format("", *["median", "p99"] * len(changes), "median", "MiB"), flush=True)
-    print_row("API write", measure.floor(lab, routes, samples))
-    results = {}
-    for kind in (LocalContender, NetworkedContender, TraefikContender):
-        results[kind.name] = measure.contender(lab, kind, routes, samples)
-        print_row(kind.name, results[kind.name])
-    theirs = results.pop(TraefikContender.name).delays()
-    for name, ours in results.items():
-        ratios = (f"{change} {median(times) / median(theirs[change]):.3f}" for change, times in ours.delays().items())
-        print(f"Median of {name}, over Traefik's: {', '.join(ratios)}")
-
-
-def compare_http_routes(lab: Lab, sizes: Sequence[int], samples: int) -> None:
-    medians: list[dict[str, float]] = []
-    with closing(gateway.Arena(lab)) as arena:
-        for size in sizes:
-            arena.grow(size)
-            print(f"\n{size} HTTPRoutes, {samples} samples; median and p99 in ms")
-            rows = {
-                "API write": arena.floor,
-                NetworkedContender.name: arena.tactile,
-                TraefikContender.name: arena.traefik,
-            }
-            for name, run in rows.items():
-                delays = run(samples).by_name()
-                cells = (f"{change} {' '.join(median_and_p99(times))}" for change, times in delays.items())
-                print(f"{name:<16}{', '.join(cells)}", flush=True)
-                if name == NetworkedContender.name:
-                    medians.append({change: median(times) for change, times in delays.items()})
-    growth = (f"{change} {seconds / medians[0][change]:.2f}" for change, seconds in medians[-1].items())
-    print(f"Tactile's median at {sizes[-1]} HTTPRoutes, over that at {sizes[0]}: {', '.join(growth)}")
-
-
 def print_pair(what: str, base: float, ours: float) -> None:
     print(f"{what}: {base * 1000:.1f} and {ours * 1000:.1f} ms, {ours / base:.2f} times", flush=True)
 
@@ -94,38 +42,76 @@ def positive(text: str) -> int:
     return int(text)
 
 
+class Benchmark:
+    """Each public method is a part, which starts on an empty cluster."""
+
+    def __init__(self, lab: Lab, arguments: argparse.Namespace, targets: Targets) -> None:
+        self._lab, self._arguments, self._targets = lab, arguments, targets
+        self._samples: int = arguments.samples
+        self._sizes: list[int] = sorted(set(arguments.sizes))
+        self._usual = self._size_near(USUAL_SIZE)
+
+    def changes(self) -> None:
+        results = scaling.by_size(self._lab, self._sizes, self._usual, self._samples, self._targets)
+        plot.draw(results, self._arguments.plot)
+
+    def shapes(self) -> None:
+        scaling.by_shape(self._lab, self._usual, min(self._samples, 50), self._targets)
+
+    def gateway(self) -> None:
+        sizes = sorted({self._sizes[0], self._usual})
+        gateway.compare(self._lab, sizes, min(self._samples, 25), self._targets)
+
+    def requests(self) -> None:
+        requests.compare(self._lab, self._size_near(REQUESTS_SIZE), min(self._samples, 11), self._targets)
+
+    def commands(self) -> None:
+        commands.compare(self._lab.new_folder("commands"), self._usual, min(self._samples, 7), self._targets)
+
+    def agents(self) -> None:
+        fan_out.compare(self._lab, self._arguments.agents, self._samples, self._targets)
+
+    def admission(self) -> None:
+        Scene("plain").grow(self._lab.cluster, self._usual)
+        for series in tools.HAPROXY_SERIES:
+            what = f"A write beside {self._usual} Ingresses on {series}, without the webhook and with it"
+            print_pair(what, *admission.median_writes(self._lab, series, min(self._samples, 25)))
+
+    def sums(self) -> None:
+        what = f"{self._arguments.sums} statuses, {sums.CONCURRENCY} at once, written bare and by the Sum controller"
+        print_pair(what, *sums.median_times(self._lab, self._arguments.sums))
+
+    def render(self) -> None:
+        times = cold_render.median_times(self._lab.new_folder("render"), self._usual, min(self._samples, 15))
+        print_pair(f"A cold render of {self._usual} Ingresses, by Tactile and by Jinja2", *times)
+
+    def _size_near(self, wanted: int) -> int:
+        return min(self._sizes, key=lambda size: abs(size - wanted))
+
+
+PARTS: dict[str, Callable[[Benchmark], None]] = {
+    name: part for name, part in vars(Benchmark).items() if not name.startswith("_")
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
-    parser.add_argument("sizes", type=positive, nargs="*", default=[100, 1000], help="numbers of routes")
-    parser.add_argument("--samples", type=positive, default=100, help="changes of each kind to time")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="what to measure")
-    parser.add_argument("--sums", type=positive, default=1000, help="Sums for the library's controller")
-    parser.add_argument("--rendered", type=positive, default=5000, help="Ingresses for the cold render")
+    parser.add_argument("sizes", type=positive, nargs="+", help="numbers of routes")
+    parser.add_argument("--samples", type=positive, required=True, help="changes of each kind to time")
+    parser.add_argument("--parts", nargs="*", choices=PARTS, help="what to measure; by default, all")
+    parser.add_argument("--sums", type=positive, required=True, help="Sums for the library's controller")
+    parser.add_argument("--agents", type=positive, required=True, help="agents that one change goes to")
+    parser.add_argument("--plot", type=Path, required=True, help="the SVG file for delay against routes")
     arguments = parser.parse_args()
 
+    targets = Targets()
     with open_lab() as lab:
         print(describe_machine(lab))
-        if "render" in arguments.parts:
-            times = cold_render.median_times(lab.new_folder("render"), arguments.rendered, min(arguments.samples, 15))
-            print_pair(f"A cold render of {arguments.rendered} Ingresses, by Tactile and by Jinja2", *times)
-        if "sums" in arguments.parts:
-            what = f"{arguments.sums} statuses, {sums.CONCURRENCY} at once, written bare and by the Sum controller"
-            print_pair(what, *sums.median_times(lab, arguments.sums))
-        sizes = sorted(set(arguments.sizes))
-        if "annotations" in arguments.parts:
-            bare, ours = annotated.median_costs(lab, sizes[-1], min(arguments.samples, 21))
-            what = f"CPU for a request on a plain route, beside {sizes[-1]} plain and annotated ones"
-            print(f"{what}: {bare * 1e6:.1f} and {ours * 1e6:.1f} µs, {ours / bare:.2f} times", flush=True)
-        if "gateway" in arguments.parts:
-            compare_http_routes(lab, sizes, arguments.samples)
-        routes: list[Route] = []
-        for size in sizes if {"changes", "admission"} & set(arguments.parts) else ():
-            grow(lab.cluster.api, routes, size)
-            if "changes" in arguments.parts:
-                compare(lab, routes, arguments.samples)
-            for series in tools.HAPROXY_SERIES if "admission" in arguments.parts else ():
-                what = f"A write beside {size} Ingresses on {series}, without the webhook and with it"
-                print_pair(what, *admission.median_writes(lab, series, arguments.samples))
+        for number, name in enumerate(arguments.parts or PARTS):
+            if number > 0:
+                lab.cluster.wipe()
+            PARTS[name](Benchmark(lab, arguments, targets))
+    print(f"\n{targets.table()}")
 
 
 if __name__ == "__main__":

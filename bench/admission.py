@@ -14,7 +14,7 @@ from harness.webhooks import Serving, registered
 
 # On 3.0 each write is followed by a reload, which the next sample waits for.
 MOST_SAMPLES = {"3.0": 15}
-_PROBE = Route("probe")
+_PROBE = Route.plain("probe")
 _SPEC = {
     "templatingSettings": {"extraContext": {"accessLog": False}},
     "templateSnippets": {
@@ -28,8 +28,8 @@ def median_writes(lab: Lab, series: str, samples: int) -> tuple[float, float]:
     """In seconds, without the webhook and with it. Tactile runs in both cases."""
 
     def time_write() -> float:
-        route = Route(f"admitted{next(_numbers)}")
-        route.create_service(api)
+        route = Route.plain(f"admitted{next(_numbers)}")
+        route.service.create(api)
         made.append(route)
         haproxy = tactile.haproxy.processes()
         usage.wait_until_quiet([*lab.cluster.pids(), tactile.process.pid, haproxy.master])
@@ -52,6 +52,6 @@ def median_writes(lab: Lab, series: str, samples: int) -> tuple[float, float]:
             with_webhook = median(time_write() for _ in range(count))
     for route in made:
         api.delete(route.ingress())
-        route.delete_service(api)
+        route.service.delete(api)
     api.delete(ingress_class)
     return without, with_webhook

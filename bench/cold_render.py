@@ -7,29 +7,17 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from bench.routes import NAMESPACE, Route
-from harness import manifests, tools
+from bench.routes import Route, objects_of
+from bench.shapes import WATCHED
+from harness import tools
 
 _TEMPLATE = Path(__file__).with_name("plain.cfg.j2").read_text()
-_SERVICE_LABEL = "kubernetes.io/service-name"
-_WATCHED = {
-    "ingresses": {"apiVersion": "networking.k8s.io/v1", "resources": "ingresses"},
-    "services": {"apiVersion": "v1", "resources": "services"},
-    "endpointslices": {
-        "apiVersion": "discovery.k8s.io/v1",
-        "resources": "endpointslices",
-        "indexBy": ["metadata.namespace", f"metadata.labels['{_SERVICE_LABEL}']"],
-    },
-}
 
 
 def write_inputs(folder: Path, size: int) -> None:
-    routes = [Route(f"route-{number}") for number in range(size)]
-    items = [route.ingress() for route in routes]
-    items += [manifests.service(NAMESPACE, route.name) for route in routes]
-    items += [route.move() for route in routes]
+    items = objects_of(Route.plain(f"route-{number}") for number in range(size))
     (folder / "objects.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
-    config = {"libraries": [], "watchedResources": _WATCHED, "haproxyConfig": {"template": _TEMPLATE}}
+    config = {"libraries": [], "watchedResources": WATCHED, "haproxyConfig": {"template": _TEMPLATE}}
     (folder / "config.json").write_text(json.dumps(config))
 
 

@@ -4,11 +4,12 @@ import json
 from typing import Protocol
 
 from harness import manifests, network, pki, tools
+from harness.api import Object
 from harness.client import Proxy
 from harness.fleet import Fleet
+from harness.haproxy import Master
 from harness.lab import Lab
 from harness.process import Process
-from harness.tactile import Tactile
 
 
 class Contender(Protocol):
@@ -17,6 +18,7 @@ class Contender(Protocol):
     name: str
     controller: str
     proxy: Proxy
+    haproxy: Master | None
 
     def launch(self) -> Process: ...
 
@@ -27,37 +29,18 @@ class Contender(Protocol):
     def close(self) -> None: ...
 
 
-class LocalContender:
-    name = "Tactile, local"
-    controller = manifests.CONTROLLER
-
-    def __init__(self, lab: Lab) -> None:
-        self._tactile = Tactile(lab)
-        self.proxy = self._tactile.proxy
-
-    def launch(self) -> Process:
-        self._tactile.launch({"templatingSettings": {"extraContext": {"accessLog": False}}})
-        return self._tactile.process
-
-    def pids(self) -> dict[str, list[int]]:
-        haproxy = self._tactile.haproxy.processes()
-        return {"tactile": [self._tactile.process.pid], "haproxy": [haproxy.master, *haproxy.workers]}
-
-    def close(self) -> None:
-        self._tactile.close()
-
-
 class NetworkedContender:
     """A controller, and one agent over mutual TLS. The agent is up and waiting when the controller starts."""
 
-    name = "Tactile, agent"
+    name = "Tactile"
     controller = manifests.CONTROLLER
 
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, config: Object | None = None) -> None:
         self._fleet = Fleet(lab, tools.HAPROXY_SERIES[-1:], replicas=1)
         (self._controller,), (self._pod,) = self._fleet.controllers, self._fleet.pods
         self.proxy = self._pod.proxy
-        self._fleet.configure({"controller": None})  # The default pacing, as on one host.
+        self.haproxy: Master | None = self._pod.haproxy
+        self._fleet.configure({"controller": None}, config or {})  # With the default pacing.
         self._fleet.start_pods()
 
     def launch(self) -> Process:
@@ -79,6 +62,7 @@ class NetworkedContender:
 class TraefikContender:
     name = "Traefik"
     controller = "traefik.io/ingress-controller"
+    haproxy: Master | None = None
 
     def __init__(self, lab: Lab, provider: str = "kubernetesIngress", proxy: Proxy | None = None) -> None:
         self.proxy = proxy or Proxy(network.new_port(), network.new_port())

@@ -6,14 +6,17 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from statistics import median
 
 from bench import usage
 from bench.contenders import Contender, NetworkedContender, TraefikContender
-from bench.measure import TIMEOUT, WARM_UP_SAMPLES, Observer
-from bench.routes import NAMESPACE, Route
+from bench.measure import PATIENCE, WARM_UP_SAMPLES
+from bench.observer import TIMEOUT, Observer
+from bench.routes import NAMESPACE, Route, create_all
+from bench.scaling import p99
+from bench.targets import Targets
 from harness import gateway_api, network, wait
-from harness.api import Object, collection_path
+from harness.api import Object
 from harness.client import Http1, Proxy
 from harness.lab import Lab
 
@@ -32,7 +35,7 @@ class Delays:
 
     def by_name(self) -> dict[str, list[float]]:
         named = {"new route": self.new_route, "its status": self.its_status, "edited route": self.edited_route}
-        return {name: times[WARM_UP_SAMPLES:] for name, times in named.items() if times}
+        return {name: times[min(WARM_UP_SAMPLES, len(times) - 1) :] for name, times in named.items() if times}
 
 
 def _http_route(route: Route, **fields: object) -> Object:
@@ -40,8 +43,6 @@ def _http_route(route: Route, **fields: object) -> Object:
 
 
 class Arena:
-    """Its objects are gone after `close`."""
-
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
         self._api = lab.cluster.api
@@ -57,11 +58,9 @@ class Arena:
             self._traefiks_status = self._api.get(_http_route(self._routes[0]))["status"]
 
     def grow(self, size: int) -> None:
-        while len(self._routes) < size:
-            route = Route(f"http{len(self._routes)}")
-            route.create_service(self._api)
-            self._api.create(_http_route(route))
-            self._routes.append(route)
+        added = [Route.plain(f"http{number}") for number in range(len(self._routes), size)]
+        create_all(self._lab.cluster, [obj for each in added for obj in (*each.service.objects(), _http_route(each))])
+        self._routes += added
 
     def floor(self, samples: int) -> Delays:
         return self._time_changes(Observer(self._lab.cluster.pids()), samples)
@@ -76,12 +75,6 @@ class Arena:
             self._api.patch_status(_http_route(route), {"parents": [self._traefiks_entry(route)]})
         with self._running(self._new_traefik(), _TRAEFIK) as observer:
             return self._time_changes(observer, samples, _TRAEFIK_PAUSE)
-
-    def close(self) -> None:
-        self._api.delete(self._gateway)
-        self._api.request("DELETE", collection_path(gateway_api.VERSION, "HTTPRoute", NAMESPACE))
-        for route in self._routes:
-            route.delete_service(self._api)
 
     def _traefiks_entry(self, route: Route) -> Object:
         entry = self._traefiks_status["parents"][0]
@@ -115,23 +108,41 @@ class Arena:
 
     def _time_changes(self, observer: Observer, samples: int, pause: float = 0) -> Delays:
         api, delays, choose = self._api, Delays(), random.Random(0).choice
+        deadline = time.monotonic() + PATIENCE
         for _ in range(WARM_UP_SAMPLES + samples):
-            new = Route(f"fresh{next(self._numbers)}")
-            new.create_service(api)
+            if time.monotonic() > deadline:
+                break
+            new = Route.plain(f"fresh{next(self._numbers)}")
+            new.service.create(api)
             time.sleep(pause)
-            delays.new_route.append(observer.time(api.create, _http_route(new), partial(observer.answers, new)))
+            delays.new_route.append(observer.time(api.create, _http_route(new), observer.answers(new)))
             if observer.client:
                 start = time.perf_counter()
                 self._wait_for_status([*self._routes, new])
                 delays.its_status.append(delays.new_route[-1] + time.perf_counter() - start)
             api.delete(_http_route(new))
-            observer.answers(new, [404])
-            new.delete_service(api)
+            observer.answers(new, [404])()
+            new.service.delete(api)
 
             # The edit sets a response header whose name is new.
             old, name = choose(self._routes), f"x-{new.name}"
             header = gateway_api.filter_of("ResponseHeaderModifier", set=gateway_api.pairs({name: "1"}))
             time.sleep(pause)
             edited = _http_route(old, filters=[header])
-            delays.edited_route.append(observer.time(api.apply, edited, partial(observer.adds_header, old, name)))
+            delays.edited_route.append(observer.time(api.apply, edited, observer.adds_header(old, name)))
         return delays
+
+
+def compare(lab: Lab, sizes: Sequence[int], samples: int, targets: Targets) -> None:
+    arena = Arena(lab)
+    for size in sizes:
+        arena.grow(size)
+        print(f"\n{size} HTTPRoutes; median and p99 in ms")
+        medians = {}
+        for name, run in (("the write", arena.floor), ("Tactile", arena.tactile), ("Traefik", arena.traefik)):
+            delays = run(samples).by_name()
+            cells = (f"{change} {median(t) * 1000:.1f} {p99(t) * 1000:.1f}" for change, t in delays.items())
+            print(f"{name:<16}{', '.join(cells)}", flush=True)
+            medians[name] = median(delays["new route"])
+        for peer, limit in (("the write", 2.5), ("Traefik", 0.5)):
+            targets.at_most(f"Median, new HTTPRoute at {size}", medians["Tactile"] / medians[peer], limit, f"× {peer}")

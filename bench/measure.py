@@ -1,139 +1,140 @@
-"""The measurements. The floor and every contender go through the same writes in the same order."""
+"""Delays and starts. The floor and every contender go through the same kinds of write in the same order."""
 
 import itertools
 import random
 import time
-from collections.abc import Callable, Container, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from statistics import median
 
 from bench import usage
 from bench.contenders import Contender
-from bench.routes import Route
-from harness import manifests, pki, wait
-from harness.api import Api, Object
-from harness.client import Http1, Proxy
+from bench.observer import TIMEOUT, Observer
+from bench.routes import Route, objects_of
+from bench.shapes import Scene
+from harness import manifests
+from harness.client import Http1
+from harness.cluster import Cluster
 from harness.lab import Lab
 
 WARM_UP_SAMPLES = 3
 COLD_STARTS = 3
-TIMEOUT = 300
+# In seconds. A series that has taken this long ends early, with one sample at least.
+PATIENCE = 20
 
-_new_route_numbers = itertools.count()
+NEW_ROUTE, ENDPOINT_CHANGE, NEW_CERTIFICATE = CHANGES = ("new route", "endpoint change", "new certificate")
+# Seconds, by the kind of change.
+Delays = dict[str, list[float]]
+
+# How Traefik is told to serve a route over TLS.
+_OVER_TLS = {
+    "traefik.ingress.kubernetes.io/router.entrypoints": "websecure",
+    "traefik.ingress.kubernetes.io/router.tls": "true",
+}
 
 
 @dataclass
 class Figures:
-    """Times are in seconds."""
-
-    new_route: list[float] = field(default_factory=list)
-    endpoint_change: list[float] = field(default_factory=list)
-    certificate_rotation: list[float] = field(default_factory=list)
-    cold_start: list[float] = field(default_factory=list)
+    delays: Delays = field(default_factory=dict)
+    cold_starts: list[float] = field(default_factory=list)
     resident_mib: dict[str, float] = field(default_factory=dict)
 
-    def delays(self) -> dict[str, list[float]]:
-        return {
-            "new route": self.new_route,
-            "endpoint change": self.endpoint_change,
-            "new certificate": self.certificate_rotation,
-        }
+    def medians(self) -> dict[str, float]:
+        return {change: median(times) for change, times in self.delays.items()}
+
+
+def series(sample: Callable[[], float], count: int, warm_up: int = WARM_UP_SAMPLES) -> list[float]:
+    deadline = time.monotonic() + PATIENCE
+    times = [sample()]
+    while len(times) < warm_up + count and time.monotonic() < deadline:
+        times.append(sample())
+    return times[min(warm_up, len(times) - 1) :]
+
+
+class Changes:
+    """Makes and times the changes of a scene. One further Ingress is there for its certificate."""
+
+    def __init__(self, cluster: Cluster, scene: Scene) -> None:
+        self._cluster, self._api, self._scene = cluster, cluster.api, scene
+        self._secured = replace(Route.plain("secured"), annotations=_OVER_TLS).secured()
+        self._choose = random.Random(0).choice
+        for obj in objects_of([self._secured]):
+            self._api.create(obj)
+
+    def time(self, observer: Observer, samples: int) -> Delays:
+        kinds = {ENDPOINT_CHANGE: self._move, NEW_CERTIFICATE: self._rotate, NEW_ROUTE: self._add}
+        if not self._scene.has_tls:
+            del kinds[NEW_CERTIFICATE]
+        return {change: series(lambda: kinds[change](observer), samples) for change in kinds}  # noqa: B023
+
+    def close(self) -> None:
+        for obj in objects_of([self._secured]):
+            self._api.delete(obj)
+
+    def _move(self, observer: Observer) -> float:
+        route = self._choose(self._scene.routes)
+        return observer.time(self._api.replace, route.service.move(), observer.uses_moved_pods(route))
+
+    def _rotate(self, observer: Observer) -> float:
+        route = self._secured.secured()
+        return observer.time(self._api.replace, route.secret(), observer.shows_certificate(route))
+
+    def _add(self, observer: Observer) -> float:
+        """The route goes again, so that the size stays."""
+        with self._scene.visitor(self._cluster) as route:
+            observer.answers(route, [404, 503])()
+            delay = observer.time(self._api.create, route.ingress(), observer.answers(route))
+            self._api.delete(route.ingress())
+        return delay
+
+
+def floor(lab: Lab, changes: Changes, samples: int) -> Figures:
+    """The round trip of the write itself, with no controller running."""
+    return Figures(changes.time(Observer(lab.cluster.pids()), samples))
 
 
 @dataclass(frozen=True)
-class Observer:
-    """What follows a write: waiting for its effect on traffic, and for the work it caused to end."""
+class Running:
+    subject: Contender
+    observer: Observer
+    cold_start: float
 
-    pids: Sequence[int]
-    proxy: Proxy | None = None
-    client: Http1 | None = None
-
-    def answers(self, route: Route, outcomes: Container[str | int] | None = None) -> None:
-        """By default, from its pods."""
-        if client := self.client:
-            expected = (outcomes or route.pods).__contains__
-            wait.until(lambda: client.request(route.host).outcome, expected, what=route.host, timeout=TIMEOUT)
-
-    def adds_header(self, route: Route, name: str) -> None:
-        if client := self.client:
-            wait.until(lambda: name in client.request(route.host).headers, what=name, timeout=TIMEOUT)
-
-    def shows(self, route: Route, identity: pki.Identity) -> None:
-        if proxy := self.proxy:
-            wait.equal(lambda: proxy.certificate(route.host), identity.certificate, timeout=TIMEOUT)
-
-    def time(self, write: Callable[[Object], Object], obj: Object, effect: Callable[[], None]) -> float:
-        usage.wait_until_quiet(self.pids)
-        # Probing starts when the write has returned, so it takes no CPU from the API server.
-        start = time.perf_counter()
-        write(obj)
-        effect()
-        return time.perf_counter() - start
+    def resident_mib(self) -> dict[str, float]:
+        return {program: usage.resident_mib(pids) for program, pids in self.subject.pids().items()}
 
 
-def _time_rotations(api: Api, samples: int, observer: Observer) -> list[float]:
-    route = Route(f"new{next(_new_route_numbers)}")
-    first, *later = (pki.server(route.host) for _ in range(1 + WARM_UP_SAMPLES + samples))
-    route.create_service(api)
-    created = [api.create(route.secret(first)), api.create(route.secure_ingress())]
-    observer.shows(route, first)
-    times = [observer.time(api.replace, route.secret(each), partial(observer.shows, route, each)) for each in later]
-    for obj in reversed(created):
-        api.delete(obj)
-    route.delete_service(api)
-    return times[WARM_UP_SAMPLES:]
-
-
-def _time_changes(api: Api, routes: Sequence[Route], samples: int, observer: Observer, figures: Figures) -> None:
-    choose = random.Random(0).choice
-    for _ in range(WARM_UP_SAMPLES + samples):
-        # Each new route has a name and a Service not seen before, and goes again so that the size stays.
-        new = Route(f"new{next(_new_route_numbers)}")
-        new.create_service(api)
-        observer.answers(new, [404])
-        figures.new_route.append(observer.time(api.create, new.ingress(), partial(observer.answers, new)))
-        api.delete(new.ingress())
-        observer.answers(new, [404])
-        new.delete_service(api)
-
-        old = choose(routes)
-        figures.endpoint_change.append(observer.time(api.replace, old.move(), partial(observer.answers, old)))
-    del figures.new_route[:WARM_UP_SAMPLES], figures.endpoint_change[:WARM_UP_SAMPLES]
-    figures.certificate_rotation = _time_rotations(api, samples, observer)
-
-
-def floor(lab: Lab, routes: Sequence[Route], samples: int) -> Figures:
-    """The round trip of the write itself, with no controller running."""
-    figures = Figures()
-    _time_changes(lab.cluster.api, routes, samples, Observer(lab.cluster.pids()), figures)
-    return figures
-
-
-def contender(lab: Lab, prepare: Callable[[Lab], Contender], routes: Sequence[Route], samples: int) -> Figures:
-    api, figures = lab.cluster.api, Figures()
-    for run in range(COLD_STARTS):
-        with closing(prepare(lab)) as subject, closing(Http1(subject.proxy)) as client:
-            ingress_class = api.create(manifests.ingress_class(controller=subject.controller))
-            usage.wait_until_quiet(lab.cluster.pids())
-            figures.cold_start.append(_cold_start(subject, client, routes))
-            if run == COLD_STARTS - 1:
-                programs = subject.pids()
-                pids = [*lab.cluster.pids(), *itertools.chain(*programs.values())]
-                _time_changes(api, routes, samples, Observer(pids, subject.proxy, client), figures)
-                usage.wait_until_quiet(pids)
-                figures.resident_mib = {name: usage.resident_mib(own) for name, own in programs.items()}
-        api.delete(ingress_class)
-    return figures
-
-
-def _cold_start(subject: Contender, client: Http1, routes: Sequence[Route]) -> float:
+@contextmanager
+def running(lab: Lab, subject: Contender, scene: Scene) -> Iterator[Running]:
     def serves(route: Route) -> bool:
-        return client.request(route.host).outcome in route.pods
+        return client.request(route.host, route.path).outcome in route.pods
 
-    start = time.perf_counter()
-    subject.launch().wait_until(lambda: serves(routes[-1]), "it serves", TIMEOUT)
-    elapsed = time.perf_counter() - start
-    missing = [route.host for route in routes if not serves(route)]
-    assert not missing, f"{subject.name} served its last route before {missing[:5]}, so the time is not that of a start"
-    return elapsed
+    api = lab.cluster.api
+    with closing(subject), closing(Http1(subject.proxy)) as client:
+        ingress_class = api.create(manifests.ingress_class(controller=subject.controller))
+        usage.wait_until_quiet(lab.cluster.pids())
+        start = time.perf_counter()
+        subject.launch().wait_until(lambda: serves(scene.routes[-1]), "it serves", TIMEOUT)
+        elapsed = time.perf_counter() - start
+        missing = [route.name for route in scene.routes[:: 1 + len(scene.routes) // 500] if not serves(route)]
+        assert not missing, f"{subject.name} served its last route before {missing[:5]}, so that was not its start"
+        pids = [*lab.cluster.pids(), *itertools.chain(*subject.pids().values())]
+        yield Running(subject, Observer(pids, subject.proxy, client, subject.haproxy), elapsed)
+    api.delete(ingress_class)
+
+
+@contextmanager
+def contender(
+    lab: Lab, prepare: Callable[[], Contender], scene: Scene, changes: Changes, samples: int
+) -> Iterator[tuple[Figures, Running]]:
+    """It still runs, for further measurements."""
+    figures, deadline = Figures(), time.monotonic() + PATIENCE
+    while True:
+        with running(lab, prepare(), scene) as started:
+            figures.cold_starts.append(started.cold_start)
+            if len(figures.cold_starts) < min(samples, COLD_STARTS) and time.monotonic() < deadline:
+                continue
+            figures.delays = changes.time(started.observer, samples)
+            figures.resident_mib = started.resident_mib()
+            yield figures, started
+            return

@@ -1,53 +1,102 @@
-"""The objects in the cluster: each route is an Ingress with its own Service and two endpoints."""
+"""The objects in the cluster. By default, a route is an Ingress with its own host, Service and two endpoints."""
 
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 
-from harness import manifests, network
+from harness import echo, manifests, network, pki
 from harness.api import Api, Object
-from harness.pki import Identity
+from harness.cluster import Cluster
 
 NAMESPACE = "default"
+_WRITERS = 4
+
+
+@dataclass
+class Service:
+    name: str
+    namespace: str = NAMESPACE
+    size: int = 2
+    port: int = echo.PORT
+    pods: list[str] = field(init=False)
+
+    # What Kubernetes puts into one EndpointSlice.
+    SLICE = 100
+
+    def __post_init__(self) -> None:
+        self.pods = [network.new_pod() for _ in range(self.size)]
+
+    def objects(self) -> list[Object]:
+        return [manifests.service(self.namespace, self.name), *map(self._slice, range(0, self.size, self.SLICE))]
+
+    def move(self) -> Object:
+        """Replaces its first two pods, and returns the EndpointSlice to write."""
+        self.pods[:2] = network.new_pod(), network.new_pod()
+        return self._slice(0)
+
+    def create(self, api: Api) -> None:
+        for obj in self.objects():
+            api.create(obj)
+
+    def delete(self, api: Api) -> None:
+        for obj in self.objects():
+            api.delete(obj)
+
+    def _slice(self, start: int) -> Object:
+        pods = self.pods[start : start + self.SLICE]
+        return manifests.endpoint_slice(self.namespace, self.name, pods, {"http": self.port}, str(start))
 
 
 @dataclass
 class Route:
     name: str
-    pods: list[str] = field(default_factory=list)
+    service: Service
+    host: str
+    path: str = "/"
+    annotations: Mapping[str, str] = field(default_factory=dict)
+    # With one, it also has a Secret of its own name.
+    identity: pki.Identity | None = None
+
+    @classmethod
+    def plain(cls, name: str, service: Service | None = None) -> "Route":
+        return cls(name, service or Service(name), f"{name}.test")
+
+    def secured(self) -> "Route":
+        self.identity = pki.server(self.host)
+        return self
 
     @property
-    def host(self) -> str:
-        return f"{self.name}.test"
+    def pods(self) -> list[str]:
+        return self.service.pods
 
     def ingress(self) -> Object:
-        return manifests.ingress(NAMESPACE, self.name, manifests.rule(self.host, manifests.path("/", self.name)))
+        rule = manifests.rule(self.host, manifests.path(self.path, self.service.name))
+        tls = {self.name: [self.host]} if self.identity else None
+        obj = manifests.ingress(self.service.namespace, self.name, rule, tls=tls)
+        return manifests.annotated(obj, self.annotations) if self.annotations else obj
 
-    def secure_ingress(self) -> Object:
-        """With the Secret of its own name. The annotations are how Traefik is told to serve it over TLS."""
-        obj = self.ingress()
-        obj["spec"]["tls"] = [{"secretName": self.name, "hosts": [self.host]}]
-        prefix = "traefik.ingress.kubernetes.io/router"
-        return manifests.annotated(obj, {f"{prefix}.entrypoints": "websecure", f"{prefix}.tls": "true"})
-
-    def secret(self, identity: Identity) -> Object:
-        return manifests.tls_secret(NAMESPACE, self.name, identity.certificate_pem, identity.key_pem)
-
-    def move(self) -> Object:
-        """Takes two new pods, and returns the EndpointSlice to write."""
-        self.pods = [network.new_pod(), network.new_pod()]
-        return manifests.endpoint_slice(NAMESPACE, self.name, self.pods)
-
-    def create_service(self, api: Api) -> None:
-        api.create(manifests.service(NAMESPACE, self.name))
-        api.create(self.move())
-
-    def delete_service(self, api: Api) -> None:
-        api.delete(manifests.service(NAMESPACE, self.name))
-        api.delete(manifests.endpoint_slice(NAMESPACE, self.name, self.pods))
+    def secret(self) -> Object:
+        assert self.identity
+        pair = self.identity.certificate_pem, self.identity.key_pem
+        return manifests.tls_secret(self.service.namespace, self.name, *pair)
 
 
-def grow(api: Api, routes: list[Route], size: int) -> None:
-    while len(routes) < size:
-        route = Route(f"route{len(routes)}")
-        route.create_service(api)
-        api.create(route.ingress())
-        routes.append(route)
+def objects_of(routes: Iterable[Route]) -> list[Object]:
+    """Each once."""
+    routes = list(routes)
+    services = {(route.service.namespace, route.service.name): route.service for route in routes}
+    objects = [obj for service in services.values() for obj in service.objects()]
+    return objects + [route.secret() for route in routes if route.identity] + [route.ingress() for route in routes]
+
+
+def create_all(cluster: Cluster, objects: list[Object]) -> None:
+    """In no particular order."""
+
+    def create_share(first: int) -> None:
+        with closing(cluster.connect()) as api:
+            for obj in objects[first::_WRITERS]:
+                api.create(obj)
+
+    with ThreadPoolExecutor(_WRITERS) as writers:
+        list(writers.map(create_share, range(_WRITERS)))

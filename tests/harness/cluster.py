@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shutil
 import signal
 from ipaddress import ip_network
 from pathlib import Path
@@ -120,6 +121,12 @@ class Cluster(Commands):
         self.api.close()
         if self._api_server:
             self._api_server.stop(signal.SIGKILL)  # On SIGTERM it waits a minute for open watches.
+
+    def wipe(self) -> None:
+        """Starts again with no objects."""
+        self.stop()
+        shutil.rmtree(self.folder / "etcd")
+        self.start()
 
     def stop(self) -> None:
         self.stop_api_server()
