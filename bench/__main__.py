@@ -6,9 +6,10 @@ import os
 import re
 import subprocess
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
-from bench import admission, cold_render, commands, fan_out, gateway, plot, requests, scaling, sums
+from bench import admission, cold_render, commands, fan_out, gateway, origin, plot, requests, scaling, sums
 from bench.shapes import Scene
 from bench.targets import Targets
 from harness import tools
@@ -105,7 +106,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     targets = Targets()
-    with open_lab() as lab:
+    with open_lab() as lab, ExitStack() as stack:
+        stack.callback(origin.start(lab).stop)
         print(describe_machine(lab))
         for number, name in enumerate(arguments.parts or PARTS):
             if number > 0:

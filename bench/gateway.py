@@ -12,12 +12,13 @@ from bench import usage
 from bench.contenders import Contender, NetworkedContender, TraefikContender
 from bench.measure import PATIENCE, WARM_UP_SAMPLES
 from bench.observer import TIMEOUT, Observer
+from bench.prober import Prober
 from bench.routes import NAMESPACE, Route, create_all
 from bench.scaling import p99
 from bench.targets import Targets
 from harness import gateway_api, network, wait
 from harness.api import Object
-from harness.client import Http1, Proxy
+from harness.client import Proxy
 from harness.lab import Lab
 
 _TRAEFIK = "traefik.io/gateway-controller"
@@ -88,13 +89,13 @@ class Arena:
     def _running(self, subject: Contender, controller: str) -> Iterator[Observer]:
         gateway_class = self._api.create(gateway_api.gateway_class(controller))
         proxy = Proxy(self._ports.http_port, 0, subject.proxy.address)
-        with closing(subject), closing(Http1(proxy)) as client:
+        with closing(subject), closing(Prober(proxy)) as client:
             last = self._routes[-1]
-            subject.launch().wait_until(lambda: client.request(last.host).outcome in last.pods, "it serves", TIMEOUT)
+            subject.launch().wait_until(lambda: client.outcome(last) in last.pods, "it serves", TIMEOUT)
             pids = [*self._lab.cluster.pids(), *itertools.chain(*subject.pids().values())]
             wait.until(lambda: controller in str(self._api.get(_http_route(last))), what="the status", timeout=TIMEOUT)
             usage.wait_until_quiet(pids, TIMEOUT)
-            yield Observer(pids, proxy, client)
+            yield Observer(pids, client)
         self._api.delete(gateway_class)
 
     def _wait_for_status(self, routes: Sequence[Route]) -> None:

@@ -11,10 +11,10 @@ from statistics import median
 from bench import usage
 from bench.contenders import Contender
 from bench.observer import TIMEOUT, Observer
+from bench.prober import Prober
 from bench.routes import Route, objects_of
 from bench.shapes import Scene
 from harness import manifests
-from harness.client import Http1
 from harness.cluster import Cluster
 from harness.lab import Lab
 
@@ -107,10 +107,10 @@ class Running:
 @contextmanager
 def running(lab: Lab, subject: Contender, scene: Scene) -> Iterator[Running]:
     def serves(route: Route) -> bool:
-        return client.request(route.host, route.path).outcome in route.pods
+        return client.outcome(route) in route.pods
 
     api = lab.cluster.api
-    with closing(subject), closing(Http1(subject.proxy)) as client:
+    with closing(subject), closing(Prober(subject.proxy)) as client:
         ingress_class = api.create(manifests.ingress_class(controller=subject.controller))
         usage.wait_until_quiet(lab.cluster.pids())
         start = time.perf_counter()
@@ -119,7 +119,7 @@ def running(lab: Lab, subject: Contender, scene: Scene) -> Iterator[Running]:
         missing = [route.name for route in scene.routes[:: 1 + len(scene.routes) // 500] if not serves(route)]
         assert not missing, f"{subject.name} served its last route before {missing[:5]}, so that was not its start"
         pids = [*lab.cluster.pids(), *itertools.chain(*subject.pids().values())]
-        yield Running(subject, Observer(pids, subject.proxy, client, subject.haproxy), elapsed)
+        yield Running(subject, Observer(pids, client, subject.haproxy), elapsed)
     api.delete(ingress_class)
 
 

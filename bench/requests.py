@@ -9,19 +9,11 @@ from statistics import median
 
 from bench import shapes, usage
 from bench.contenders import Contender, NetworkedContender, TraefikContender
-from bench.routes import Route, Service, create_all, objects_of
+from bench.routes import Route, create_all, objects_of
 from bench.targets import Targets
-from harness import manifests, network, tools
+from harness import manifests, tools
 from harness.lab import Lab
-from harness.process import Process
 
-_ORIGIN = """\
-frontend pods
-  mode http
-  timeout client 1m
-  bind :{port}
-  http-request return status 200 content-type text/plain string ok
-"""
 _WRK_SCRIPT = """\
 local requests, at = {{}}, 0
 function init() for i, host in ipairs({{{hosts}}}) do requests[i] = wrk.format("GET", "/", {{Host = host}}) end end
@@ -46,13 +38,6 @@ class _Side:
         return (usage.cpu_seconds(workers) - before) / int(re.findall(r"(\d+) requests in", report)[0])
 
 
-def _start_origin(lab: Lab, port: int) -> Process:
-    """The echo server would be the limit, and a proxy that waits for it spends more on each request."""
-    folder = lab.new_folder("origin")
-    (folder / "haproxy.cfg").write_text(_ORIGIN.format(port=port))
-    return Process([tools.haproxy(tools.HAPROXY_SERIES[-1]), "-f", folder / "haproxy.cfg"], folder / "origin.log")
-
-
 def _side(lab: Lab, subject: Contender, routes: Sequence[Route]) -> _Side:
     script = lab.new_folder("wrk") / "hosts.lua"
     script.write_text(_WRK_SCRIPT.format(hosts=", ".join(f'"{route.host}"' for route in routes)))
@@ -61,8 +46,7 @@ def _side(lab: Lab, subject: Contender, routes: Sequence[Route]) -> _Side:
 
 def _median_costs(lab: Lab, size: int, rounds: int) -> Mapping[str, float]:
     """The sides take turns."""
-    port = network.new_port()
-    plain = [Route.plain(f"route{number}", Service(f"route{number}", port=port)) for number in range(size)]
+    plain = [Route.plain(f"route{number}") for number in range(size)]
     annotated = [
         shapes.annotated(replace(route, name=f"annotated{number}", host=f"annotated{number}.test"), number)
         for number, route in enumerate(plain[: 1 + size // 10])
@@ -72,7 +56,6 @@ def _median_costs(lab: Lab, size: int, rounds: int) -> Mapping[str, float]:
     lab.cluster.api.create(manifests.ingress_class(controller=TraefikContender.controller))
     by_name = {"templatingSettings": {"extraContext": {"shadowedClasses": [manifests.CLASS]}}}
     with ExitStack() as stack:
-        stack.callback(_start_origin(lab, port).stop)
         subjects: list[Contender] = [
             stack.enter_context(closing(NetworkedContender(lab, by_name))),
             stack.enter_context(closing(NetworkedContender(lab, shapes.hand_written()))),

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from harness import echo, manifests, network, pki
+from bench import origin
+from harness import manifests, network, pki
 from harness.api import Api, Object
 from harness.cluster import Cluster
 
@@ -18,7 +19,6 @@ class Service:
     name: str
     namespace: str = NAMESPACE
     size: int = 2
-    port: int = echo.PORT
     pods: list[str] = field(init=False)
 
     # What Kubernetes puts into one EndpointSlice.
@@ -45,7 +45,7 @@ class Service:
 
     def _slice(self, start: int) -> Object:
         pods = self.pods[start : start + self.SLICE]
-        return manifests.endpoint_slice(self.namespace, self.name, pods, {"http": self.port}, str(start))
+        return manifests.endpoint_slice(self.namespace, self.name, pods, {"http": origin.PORT}, str(start))
 
 
 @dataclass
