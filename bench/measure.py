@@ -1,6 +1,7 @@
 """Delays and starts. The floor and every contender go through the same kinds of write in the same order."""
 
 import itertools
+import math
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -19,9 +20,9 @@ from harness.cluster import Cluster
 from harness.lab import Lab
 
 WARM_UP_SAMPLES = 3
-COLD_STARTS = 3
+ROUNDS = 4
 # In seconds. A series that has taken this long ends early, with one sample at least.
-PATIENCE = 20
+PATIENCE = 10
 
 NEW_ROUTE, ENDPOINT_CHANGE, NEW_CERTIFICATE = CHANGES = ("new route", "endpoint change", "new certificate")
 # Seconds, by the kind of change.
@@ -39,6 +40,10 @@ class Figures:
     delays: Delays = field(default_factory=dict)
     cold_starts: list[float] = field(default_factory=list)
     resident_mib: dict[str, float] = field(default_factory=dict)
+
+    def add(self, delays: Delays) -> None:
+        for change, times in delays.items():
+            self.delays.setdefault(change, []).extend(times)
 
     def medians(self) -> dict[str, float]:
         return {change: median(times) for change, times in self.delays.items()}
@@ -89,11 +94,6 @@ class Changes:
         return delay
 
 
-def floor(lab: Lab, changes: Changes, samples: int) -> Figures:
-    """The round trip of the write itself, with no controller running."""
-    return Figures(changes.time(Observer(lab.cluster.pids()), samples))
-
-
 @dataclass(frozen=True)
 class Running:
     subject: Contender
@@ -123,18 +123,23 @@ def running(lab: Lab, subject: Contender, scene: Scene) -> Iterator[Running]:
     api.delete(ingress_class)
 
 
-@contextmanager
-def contender(
-    lab: Lab, prepare: Callable[[], Contender], scene: Scene, changes: Changes, samples: int
-) -> Iterator[tuple[Figures, Running]]:
-    """It still runs, for further measurements."""
-    figures, deadline = Figures(), time.monotonic() + PATIENCE
-    while True:
-        with running(lab, prepare(), scene) as started:
+class Turns:
+    """The floor and the contenders take turns, so that a slow minute of the machine falls on all alike."""
+
+    def __init__(self, lab: Lab, scene: Scene, changes: Changes, samples: int) -> None:
+        self._lab, self._scene, self._changes = lab, scene, changes
+        self.rounds = min(samples, ROUNDS)
+        self._samples = math.ceil(samples / self.rounds)
+
+    def of_floor(self, figures: Figures) -> None:
+        """The round trip of the write itself, with no controller running."""
+        figures.add(self._changes.time(Observer(self._lab.cluster.pids()), self._samples))
+
+    @contextmanager
+    def of(self, subject: Contender, figures: Figures) -> Iterator[Running]:
+        """It still runs, for further measurements."""
+        with running(self._lab, subject, self._scene) as started:
             figures.cold_starts.append(started.cold_start)
-            if len(figures.cold_starts) < min(samples, COLD_STARTS) and time.monotonic() < deadline:
-                continue
-            figures.delays = changes.time(started.observer, samples)
+            figures.add(self._changes.time(started.observer, self._samples))
             figures.resident_mib = started.resident_mib()
-            yield figures, started
-            return
+            yield started

@@ -5,12 +5,11 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import partial
 from statistics import median
 
 from bench import churn, measure, shapes, usage
 from bench.contenders import NetworkedContender, TraefikContender
-from bench.measure import CHANGES, Changes, Delays, Figures, Running
+from bench.measure import CHANGES, Changes, Delays, Figures, Running, Turns
 from bench.observer import Observer
 from bench.shapes import Scene
 from bench.targets import Targets
@@ -19,16 +18,19 @@ from harness.lab import Lab
 _ROW = "{:<34}" + "{:>10}{:>9}" * 3 + "{:>12}   {}"
 _PROGRAMS = ("controller", "agent")
 _MOST_MIB = {"controller": 100, "agent": 30}
+# Once Traefik takes this long for a change, further rounds would only take time.
+_SETTLED_SECONDS = 0.05
 
 
 @dataclass
 class Results:
     """At one size."""
 
-    floor: Figures
+    floor: Figures = field(default_factory=Figures)
     ours: Figures = field(default_factory=Figures)
     theirs: Figures = field(default_factory=Figures)
     under_churn: Delays = field(default_factory=dict)
+    after_churn_mib: dict[str, float] = field(default_factory=dict)
     # Seconds, by program.
     cpu_per_change: dict[str, float] = field(default_factory=dict)
     idle_share: dict[str, float] = field(default_factory=dict)
@@ -69,34 +71,43 @@ def _idle_share(tactile: Running, seconds: float) -> dict[str, float]:
 
 
 def _under_churn(lab: Lab, tactile: Running, changes: Changes, samples: int, results: Results) -> None:
+    """With 100 samples, CPU is counted for over a minute, so that it includes the work that is done by the clock."""
     with closing(churn.Churn(lab.cluster)) as stream:
         usage.wait_until_quiet(tactile.observer.pids)
         before = _cpu_seconds(tactile)
-        count = stream.run(lambda made: made < 10 * samples)
+        count = stream.run(lambda made: made < 31 * samples)
         results.cpu_per_change = _cpu_since(before, tactile, count)
         with stream.in_background():
             results.under_churn = changes.time(replace(tactile.observer, pids=()), 2 * samples)
+    results.after_churn_mib = tactile.resident_mib()
 
 
 def _at_one_size(lab: Lab, scene: Scene, samples: int, watches_idle: bool) -> Results:
-    _print_heading(f"{len(scene.routes)} Ingresses")
+    results = Results()
     with closing(Changes(lab.cluster, scene)) as changes:
-        results = Results(measure.floor(lab, changes, samples))
-        _print_row("API write", results.floor)
+        turns = Turns(lab, scene, changes, samples)
+        for left in reversed(range(turns.rounds)):
+            turns.of_floor(results.floor)
+            with turns.of(NetworkedContender(lab), results.ours) as tactile:
+                if not left and watches_idle:
+                    results.idle_share = _idle_share(tactile, min(0.6 * samples, 31))
+                if not left:
+                    _under_churn(lab, tactile, changes, samples, results)
+            if max(results.theirs.medians().values(), default=0) < _SETTLED_SECONDS:
+                with turns.of(TraefikContender(lab), results.theirs):
+                    pass
         with closing(churn.Churn(lab.cluster)) as stream, stream.in_background():
-            _print_row("  under churn", Figures(changes.time(Observer(()), 2 * samples)))
-        with measure.contender(lab, partial(NetworkedContender, lab), scene, changes, samples) as (ours, tactile):
-            results.ours = ours
-            _print_row(NetworkedContender.name, ours)
-            if watches_idle:
-                results.idle_share = _idle_share(tactile, min(0.6 * samples, 30))
-            _under_churn(lab, tactile, changes, samples, results)
-            _print_row("  under churn", Figures(results.under_churn, resident_mib=tactile.resident_mib()))
-        with measure.contender(lab, partial(TraefikContender, lab), scene, changes, samples) as (theirs, _):
-            results.theirs = theirs
-            _print_row(TraefikContender.name, theirs)
+            floor_under_churn = changes.time(Observer(()), 2 * samples)
+
+    _print_heading(f"{len(scene.routes)} Ingresses")
+    _print_row("API write", results.floor)
+    _print_row("  under churn", Figures(floor_under_churn))
+    _print_row(NetworkedContender.name, results.ours)
+    _print_row("  under churn", Figures(results.under_churn, resident_mib=results.after_churn_mib))
+    _print_row(TraefikContender.name, results.theirs)
+    fewest = min(map(len, results.theirs.delays.values()))
     costs = (f"{program} {seconds * 1000:.2f} ms" for program, seconds in results.cpu_per_change.items())
-    print(f"CPU for a change: {', '.join(costs)}; Traefik's fewest samples: {min(map(len, theirs.delays.values()))}")
+    print(f"CPU for a change: {', '.join(costs)}; Traefik's fewest samples: {fewest}")
     return results
 
 
@@ -152,11 +163,14 @@ def by_shape(lab: Lab, size: int, samples: int, targets: Targets) -> None:
     for scene, routes in shapes.varied(size):
         lab.cluster.wipe()
         scene.grow(lab.cluster, routes)
-        prepare = partial(NetworkedContender, lab, scene.config)
+        floor, ours = Figures(), Figures()
         with closing(Changes(lab.cluster, scene)) as changes:
-            floor = measure.floor(lab, changes, samples)
-            with measure.contender(lab, prepare, scene, changes, samples) as (ours, _):
-                _print_row(scene.name, ours)
+            turns = Turns(lab, scene, changes, samples)
+            for _ in range(turns.rounds):
+                turns.of_floor(floor)
+                with turns.of(NetworkedContender(lab, scene.config), ours):
+                    pass
+        _print_row(scene.name, ours)
         _print_row("  API write", floor)
         for change, seconds in ours.medians().items():
             ratios[change].append((seconds / floor.medians()[change], f"with {scene.name}"))

@@ -1,5 +1,6 @@
 """What processes use, read from /proc."""
 
+import os
 import re
 import time
 from collections.abc import Sequence
@@ -15,22 +16,22 @@ def resident_mib(pids: Sequence[int]) -> float:
     return sum(int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) for status in statuses) / 1024
 
 
-def _scheduled_seconds(pids: Sequence[int], fields: int) -> float:
-    nanoseconds = 0
-    for pid in pids:
-        for thread in Path(f"/proc/{pid}/task").iterdir():
-            with suppress(FileNotFoundError, ProcessLookupError):
-                nanoseconds += sum(map(int, (thread / "schedstat").read_text().split()[:fields]))
-    return nanoseconds / 1e9
-
-
 def cpu_seconds(pids: Sequence[int]) -> float:
-    return _scheduled_seconds(pids, 1)
+    """With that of the threads and the children that have ended, such as `haproxy -c`."""
+    stats = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids)
+    children = sum(int(ticks) for stat in stats for ticks in stat[13:15]) / os.sysconf("SC_CLK_TCK")
+    # That is the number of a process's CPU clock, as clock_getcpuclockid(3) makes it.
+    return children + sum(time.clock_gettime(~pid << 3 | 2) for pid in pids)
 
 
 def _demand_seconds(pids: Sequence[int]) -> float:
     """The time spent on a CPU or waiting for one, so that a starved process does not pass for an idle one."""
-    return _scheduled_seconds(pids, 2)
+    nanoseconds = 0
+    for pid in pids:
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                nanoseconds += sum(map(int, (thread / "schedstat").read_text().split()[:2]))
+    return nanoseconds / 1e9
 
 
 def wait_until_quiet(pids: Sequence[int], timeout: float = 120) -> None:

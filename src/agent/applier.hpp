@@ -73,7 +73,7 @@ class Applier {
 
   /// None while it isn't known what HAProxy runs, for `unknown_because_`.
   std::optional<Worker> worker_;
-  std::string unknown_because_ = "the first configuration";
+  std::string unknown_because_{haproxy::kFirstConfiguration};
   std::size_t old_workers_ = 0;
 
   Clock::time_point save_at_ = Clock::time_point::max();

@@ -1,5 +1,7 @@
 #include "agent/listener.hpp"
 
+#include <mimalloc.h>
+
 #include <algorithm>
 
 #include "core/disk.hpp"
@@ -106,6 +108,8 @@ void Listener::answer(const Ack& ack, Sender sender) {
     found->second.stream->send(std::make_shared<const std::string>(encode(ack)));
   }
   log_outcome(ack);
+  // A snapshot has passed through this thread's heap.
+  if (ack.outcome == Ack::Outcome::started) ::mi_collect(true);
 }
 
 }  // namespace tactile::agent

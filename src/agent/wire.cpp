@@ -20,9 +20,9 @@ void put_chunks(std::string& bytes, const FileEdit& edit) {
   put(bytes, edit.chunks.size());
   std::string_view previous;
   for (const auto& [key, text] : edit.chunks) {
-    const std::size_t shared = std::ranges::mismatch(previous, key).in1 - previous.begin();
+    const std::size_t shared = std::ranges::mismatch(previous, key.view()).in1 - previous.begin();
     put(bytes, 2 * shared + (text ? 1 : 0));
-    put(bytes, std::string_view(key).substr(shared));
+    put(bytes, key.view().substr(shared));
     if (text) put(bytes, *text);
     previous = key;
   }

@@ -1,8 +1,8 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "cli/allocator.hpp"
 #include "cli/commands.hpp"
-#include "cli/large_pages.hpp"
 #include "cli/validate.hpp"
 
 namespace {
@@ -297,6 +297,7 @@ int main(int argc, char** argv) {
   tactile::log::set_level(run_options.log_level);
   // A reader of the log that goes away must not take the proxy with it.
   if (run->parsed() || agent->parsed()) std::signal(SIGPIPE, SIG_IGN);
+  if (run->parsed() || agent->parsed()) tactile::cli::return_freed_pages();
   if (render->parsed() || diff->parsed() || explain->parsed() || migrate->parsed())
     tactile::cli::prefer_large_pages();
   if (run->parsed()) return tactile::cli::run(run_options);

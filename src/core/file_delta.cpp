@@ -22,7 +22,7 @@ void FileSet::apply(const FileDelta& delta) {
     Chunks& chunks = files_[path];
     for (const auto& [key, content] : edit.chunks) {
       if (content) {
-        chunks.insert_or_assign(key, *content);
+        chunks.insert_or_assign(chunks.end(), key, *content);
       } else {
         chunks.erase(key);
       }
@@ -33,7 +33,7 @@ void FileSet::apply(const FileDelta& delta) {
 std::string FileSet::text(std::string_view path) const {
   std::string joined;
   if (const auto file = files_.find(path); file != files_.end()) {
-    for (const auto& [key, content] : file->second) joined += content;
+    for (const auto& [key, content] : file->second) joined += content.view();
   }
   return joined;
 }

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/shared_text.hpp"
+
 namespace tactile {
 
 /// Paths are relative to HAProxy's working directory, so the output is the same everywhere.
@@ -23,7 +25,7 @@ struct FileEdit {
   /// Whether the file exists afterwards. It may exist with no chunks.
   bool exists = true;
   /// The new text by key; none removes the chunk, if it is there.
-  std::map<std::string, std::optional<std::string>> chunks;
+  std::map<SharedText, std::optional<SharedText>, std::less<>> chunks;
 
   bool operator==(const FileEdit&) const = default;
 };
@@ -34,10 +36,10 @@ using FileDelta = std::map<std::string, FileEdit, std::less<>>;
 /// Makes `earlier` do what applying it and then `later` would.
 void merge(FileDelta& earlier, FileDelta later);
 
-/// Files, kept as chunks so that an edit costs what it changes.
+/// Files, kept as chunks so that an edit costs what it changes. Copies share the text.
 class FileSet {
  public:
-  using Chunks = std::map<std::string, std::string>;
+  using Chunks = std::map<SharedText, SharedText, std::less<>>;
 
   void apply(const FileDelta& delta);
   [[nodiscard]] const std::map<std::string, Chunks, std::less<>>& files() const { return files_; }

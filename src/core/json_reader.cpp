@@ -45,7 +45,7 @@ class Builder {
   bool on_string_part(Text part, std::size_t, Code&) { return keep(part); }
 
   bool on_array_end(std::size_t size, Code&) {
-    return replace(size, Value::list(std::span(values_).last(size)));
+    return replace(size, sharing::list(std::span(values_).last(size)));
   }
   bool on_object_end(std::size_t size, Code&) {
     Value map = sharing::map(std::span(keys_).last(size), std::span(values_).last(size));

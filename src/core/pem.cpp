@@ -11,6 +11,7 @@
 #include <array>
 #include <ctime>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "core/encoding.hpp"
@@ -20,6 +21,7 @@ namespace tactile {
 namespace {
 
 constexpr std::size_t kMostBlocks = 256;
+constexpr std::size_t kMostKnownPairs = 50'000;
 /// What OpenSSL's security level 2 asks of every key and signature.
 constexpr int kSecurityBits = 112;
 
@@ -245,6 +247,17 @@ std::string first_certificate(std::string_view pem) {
   return der;
 }
 
+using Digest = std::array<unsigned char, SHA256_DIGEST_LENGTH>;
+
+Digest digest_of(std::string_view text) {
+  Digest digest{};
+  SHA256(bytes_of(text), text.size(), digest.data());
+  return digest;
+}
+
+/// The key pairs that this thread has written afresh, and that have yet to be asked about.
+thread_local std::set<Digest> known_good;
+
 }  // namespace
 
 std::string certificate_fingerprint(std::string_view pem) {
@@ -269,7 +282,16 @@ std::optional<std::chrono::sys_seconds> certificate_expiry(std::string_view pem)
 Result<KeyPair> normalize_key_pair(std::string_view pem) {
   auto normalized = normalize(pem);
   ERR_clear_error();  // What is left in the thread's queue would be blamed on its next TLS call.
+  if (known_good.size() == kMostKnownPairs) known_good.clear();
+  if (normalized) known_good.insert(digest_of(normalized->pem));
   return normalized;
+}
+
+Result<> check_key_pair(std::string_view pem) {
+  if (known_good.erase(digest_of(pem)) > 0) return {};
+  const auto normalized = normalize(pem);
+  ERR_clear_error();
+  return normalized ? Result<>() : fail(normalized.error());
 }
 
 Result<std::string> normalize_authorities(std::string_view pem) {

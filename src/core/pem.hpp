@@ -22,7 +22,9 @@ struct KeyPair {
 /// HAProxy could serve them, and writes them afresh: the key's certificate, its chain, the key.
 /// An error never quotes the input.
 Result<KeyPair> normalize_key_pair(std::string_view pem);
-/// The same for a bundle of authorities, of which only the certificates are kept.
+/// Whether that would succeed. It costs only a hash for a text that it has just written.
+Result<> check_key_pair(std::string_view pem);
+/// `normalize_key_pair` for a bundle of authorities, of which only the certificates are kept.
 Result<std::string> normalize_authorities(std::string_view pem);
 
 /// Of the first certificate in `pem`: its SHA-1 in upper-case hexadecimal, as HAProxy shows it. Empty if

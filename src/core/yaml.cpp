@@ -306,7 +306,7 @@ class Parser {
     std::vector<Value> items;
     while (advance()) {
       if (event_.type == YAML_SEQUENCE_END_EVENT) {
-        node.value = Value::list(items);
+        node.value = sharing::list(items);
         return true;
       }
       Node item;

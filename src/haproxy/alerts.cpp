@@ -10,9 +10,10 @@ constexpr std::size_t kMaxAlerts = 100;
 std::optional<OutputLine> line_of(const FileSet& files, std::string_view path, int number) {
   const auto file = files.files().find(path);
   if (file == files.files().end() || number < 1) return std::nullopt;
-  for (const auto& [key, text] : file->second) {
+  for (const auto& [key, chunk] : file->second) {
+    const std::string_view text = chunk;
     const auto lines = std::ranges::count(text, '\n') + (text.empty() || text.ends_with('\n') ? 0 : 1);
-    if (number <= lines) return OutputLine{file->first, key, number - 1};
+    if (number <= lines) return OutputLine{file->first, std::string(key), number - 1};
     number -= static_cast<int>(lines);
   }
   return std::nullopt;

@@ -180,7 +180,8 @@ void ConfigIndex::link_header(Link action, Place place, Owner& owner, const Word
   suspects_.insert(owner.first);
   if (words[0] != "defaults") return;
   defaults_cache_.clear();
-  moved_defaults_[place.chunk->first + '\0' + owner.first.name] += action == Link::attach ? 1 : -1;
+  moved_defaults_[std::string(place.chunk->first) + '\0' + owner.first.name] +=
+      action == Link::attach ? 1 : -1;
   if (action == Link::attach) {
     defaults_headers_.emplace(place, &owner);
   } else {

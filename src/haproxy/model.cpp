@@ -146,7 +146,7 @@ void Model::review_key_pair(const std::string& path) {
   }
   const std::string text = files_.text(path);
   bytes_parsed_ += text.size();
-  if (const auto pair = normalize_key_pair(text); !pair) bad_pairs_.emplace(path, pair.error().message);
+  if (const auto pair = check_key_pair(text); !pair) bad_pairs_.emplace(path, pair.error().message);
 }
 
 void Model::commit() {
@@ -182,7 +182,7 @@ Faults Model::faults() const {
   if (uses_.of(kUnnamedCertificates) == 0) {
     for (const auto& [path, message] : bad_pairs_) {
       const FileSet::Chunks& text = chunks(path);
-      faults.push_back({{path, text.empty() ? "" : text.begin()->first}, message});
+      faults.push_back({{path, text.empty() ? "" : std::string(text.begin()->first)}, message});
     }
   }
   std::ranges::sort(faults, std::less<>());
@@ -208,6 +208,12 @@ FileDelta Model::changes() const {
 bool Model::existed(std::string_view path) const {
   const auto undo = undo_.find(path);
   return undo == undo_.end() ? exists(path) : undo->second.exists;
+}
+
+FileSet Model::files_before() const {
+  FileSet files = files_;
+  files.apply(undo_);
+  return files;
 }
 
 std::string Model::text_before(std::string_view path) const {

@@ -43,6 +43,7 @@ class Model {
   [[nodiscard]] const FileDelta& undo() const { return undo_; }
   /// As of the last commit.
   [[nodiscard]] bool existed(std::string_view path) const;
+  [[nodiscard]] FileSet files_before() const;
   [[nodiscard]] std::string text_before(std::string_view path) const;
 
   [[nodiscard]] const FileSet& files() const { return files_; }

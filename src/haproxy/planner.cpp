@@ -56,7 +56,7 @@ void plan_file(Draft& draft, const std::string& path) {
 }  // namespace
 
 Plan plan(const Model& model, const Running& running, Version version) {
-  if (!model.existed(kConfigPath)) return {.reload_reason = "the first configuration"};
+  if (!model.existed(kConfigPath)) return {.reload_reason = std::string(kFirstConfiguration)};
   Draft draft(model, running, version);
   plan_config(draft);
 

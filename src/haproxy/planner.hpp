@@ -12,6 +12,8 @@
 
 namespace tactile::haproxy {
 
+inline constexpr std::string_view kFirstConfiguration = "the first configuration";
+
 struct Plan {
   /// If there is one, the rest is empty.
   std::string reload_reason;

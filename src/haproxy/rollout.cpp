@@ -46,8 +46,7 @@ class Pacer {
 /// The text has up to three versions: shipped; that plus `held_`, which is `staged_`'s last commit; staged.
 class Rollout::State {
  public:
-  State(Version version, milliseconds debounce_interval)
-      : version_(version), shipped_(version), pacer_(debounce_interval) {}
+  State(Version version, milliseconds debounce_interval) : version_(version), pacer_(debounce_interval) {}
 
   Faults stage(const FileDelta& delta) {
     if (trial_) remember_originals(delta);
@@ -77,7 +76,10 @@ class Rollout::State {
     const auto is_due = [&] { return now >= pacer_.opens_at(); };
     // A change that waits is planned again only when it is due, so that the next ones cost their own size.
     if (gate_ == Gate::open || (gate_ == Gate::waiting && !must_check_ && is_due())) try_runtime(now, delta);
-    if (gate_ != Gate::open) merge(delta, shipped_.follow_servers(staged_, unfollowed_));
+    if (gate_ != Gate::open && started_) {
+      if (!shipped_) shipped_.emplace(staged_.files_before(), version_);
+      merge(delta, shipped_->follow_servers(staged_, unfollowed_));
+    }
     unfollowed_.clear();
     if (!delta.empty()) {
       step.ship = std::move(delta);
@@ -139,7 +141,10 @@ class Rollout::State {
   }
 
   [[nodiscard]] bool settled() const { return gate_ == Gate::open && staged_.undo().empty(); }
-  [[nodiscard]] const Shipped& shipped() const { return shipped_; }
+  [[nodiscard]] FileSet shipped() const {
+    if (shipped_) return shipped_->files();
+    return started_ ? staged_.files_before() : FileSet();
+  }
   [[nodiscard]] const Model& staged() const { return staged_; }
 
  private:
@@ -153,13 +158,13 @@ class Rollout::State {
   struct Trial {
     bool was_committed = false;
     /// The text of each chunk that it has touched, by path and key.
-    std::map<std::pair<std::string, std::string>, std::string> originals;
+    std::map<std::pair<std::string, SharedText>, std::string> originals;
     std::set<ServerId> servers;
   };
 
   std::string release_held(TimePoint now, FileDelta& delta) {
     delta = std::exchange(held_, {});
-    std::string reason = shipped_.advance(delta, false);
+    std::string reason = started_ ? shipped_->advance(delta, false) : std::string(kFirstConfiguration);
     // The first configuration starts HAProxy, which is no reload.
     if (std::exchange(started_, true)) pacer_.release(now);
     gate_ = Gate::open;
@@ -177,7 +182,7 @@ class Rollout::State {
       return;
     }
     FileDelta changes = take_changes();
-    shipped_.advance(changes, true);
+    if (shipped_) shipped_->advance(changes, true);
     merge(delta, std::move(changes));
     gate_ = Gate::open;
   }
@@ -203,13 +208,14 @@ class Rollout::State {
     }
     audit_needed_ = false;
     audit_at_ = now + kAuditInterval;
-    audit_ = {std::make_shared<const FileSet>(shipped_.files()), revision_};
+    shipped_.reset();
+    audit_ = {std::make_shared<const FileSet>(staged_.files()), revision_};
     step.check = audit_.job;
   }
 
-  [[nodiscard]] std::string text_at(const std::string& path, const std::string& key) const {
+  [[nodiscard]] std::string text_at(const std::string& path, const SharedText& key) const {
     const auto chunk = staged_.chunks(path).find(key);
-    return chunk == staged_.chunks(path).end() ? "" : chunk->second;
+    return chunk == staged_.chunks(path).end() ? "" : std::string(chunk->second);
   }
 
   void remember_originals(const FileDelta& delta) {
@@ -229,7 +235,8 @@ class Rollout::State {
   std::optional<std::uint64_t> refused_revision_;
   std::uint64_t passed_revision_ = 0;
   FileDelta held_;
-  Shipped shipped_;
+  /// As large as `staged_`, so it is made when a change is held back, and dropped at the next audit.
+  std::optional<Shipped> shipped_;
   /// Servers whose staged lines `shipped_` has yet to see.
   std::set<ServerId> unfollowed_;
 
@@ -260,7 +267,7 @@ Rollout::CheckJob Rollout::trial_check() const { return state_->trial_check(); }
 bool Rollout::end_trial() { return state_->end_trial(); }
 void Rollout::doubt() { state_->doubt(); }
 bool Rollout::settled() const { return state_->settled(); }
-const FileSet& Rollout::shipped() const { return state_->shipped().files(); }
+FileSet Rollout::shipped() const { return state_->shipped(); }
 const FileSet& Rollout::staged() const { return state_->staged().files(); }
 std::uint64_t Rollout::bytes_parsed() const { return state_->staged().bytes_parsed(); }
 

@@ -59,7 +59,7 @@ class Rollout {
   /// Whether all that was staged has shipped.
   [[nodiscard]] bool settled() const;
   /// The text that has shipped.
-  [[nodiscard]] const FileSet& shipped() const;
+  [[nodiscard]] FileSet shipped() const;
   /// The text as staged.
   [[nodiscard]] const FileSet& staged() const;
   /// Of staged text, so far.

@@ -12,6 +12,11 @@ struct Splice {
 
 }  // namespace
 
+Shipped::Shipped(const FileSet& files, Version version) : version_(version) {
+  model_.apply(files.snapshot());
+  model_.commit();
+}
+
 std::string Shipped::advance(FileDelta& delta, bool runtime) {
   model_.apply(std::exchange(restore_, {}));
   model_.apply(std::move(delta));
@@ -50,8 +55,8 @@ FileDelta Shipped::follow_backend(const Model& staged, const std::string& backen
   FileEdit edit;
   for (auto splice = splices.rbegin(); splice != splices.rend(); ++splice) {
     const auto& [key, text] = *splice->first.chunk;
-    edit.chunks.try_emplace(key, text).first->second->replace(splice->first.byte, splice->second.removed,
-                                                              splice->second.added);
+    SharedText& edited = *edit.chunks.try_emplace(key, text).first->second;
+    edited = std::string(edited).replace(splice->first.byte, splice->second.removed, splice->second.added);
   }
   if (!model_.apply({{std::string(kConfigPath), std::move(edit)}}).changed) return {};
 

@@ -12,7 +12,7 @@ namespace tactile::haproxy {
 /// text's servers alone, wherever their lines are.
 class Shipped {
  public:
-  explicit Shipped(Version version) : version_(version) {}
+  Shipped(const FileSet& files, Version version);
 
   /// Takes `delta`, which starts from the text as of the previous `advance`, and makes it the delta
   /// to send. Returns why that will reload HAProxy; empty if it won't, or if `runtime` says so already.

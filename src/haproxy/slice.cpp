@@ -112,11 +112,12 @@ class Slicer {
     for (const Place kept : lines_) {
       const auto [chunk, fresh] = config.chunks.try_emplace(kept.chunk->first, "");
       if (!fresh) continue;
+      std::string text;
       for_each_line(*kept.chunk, [&](Place place) {
-        chunk->second->append(lines_.contains(place) || split_config_line(place.text()).words.empty()
-                                  ? place.text()
-                                  : "") += '\n';
+        text.append(lines_.contains(place) || split_config_line(place.text()).words.empty() ? place.text()
+                                                                                            : "") += '\n';
       });
+      chunk->second = text;
     }
   }
 

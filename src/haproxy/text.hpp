@@ -30,7 +30,7 @@ struct Place {
   }
   [[nodiscard]] bool terminated() const { return byte + text().size() < chunk->second.size(); }
   [[nodiscard]] OutputLine in(std::string_view path) const {
-    return {std::string(path), chunk->first, static_cast<int>(line)};
+    return {std::string(path), std::string(chunk->first), static_cast<int>(line)};
   }
 
   bool operator==(const Place&) const = default;
@@ -39,7 +39,7 @@ struct Place {
     return order == 0 ? byte <=> other.byte : order;
   }
   /// Against a chunk's key.
-  std::strong_ordering operator<=>(const std::string& key) const { return chunk->first <=> key; }
+  std::strong_ordering operator<=>(const SharedText& key) const { return chunk->first <=> key; }
 };
 
 inline const Chunk kFirstChunk;

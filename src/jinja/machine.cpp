@@ -53,7 +53,8 @@ ScopePointer Machine::open_scope(ScopePointer parent) {
 
 void Machine::close_scope(ScopePointer outer) {
   scope_.swap(outer);
-  if (!outer || outer->use_count() > 1) return;
+  // A loop might keep a spare one for good, so none has more room than usual.
+  if (!outer || outer->use_count() > 1 || outer->variables.capacity() > Scope::kUsualVariables) return;
   outer->variables.clear();
   outer->parent = nullptr;
   spare_scopes_.push_back(std::move(outer));

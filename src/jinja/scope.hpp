@@ -14,6 +14,8 @@ using ScopePointer = boost::intrusive_ptr<Scope>;
 /// One level of variables. The Machine copies a shared scope before it sets anything in it,
 /// so holding a pointer is holding a snapshot.
 struct Scope : boost::intrusive_ref_counter<Scope, boost::thread_unsafe_counter> {
+  static constexpr std::size_t kUsualVariables = 4;
+
   explicit Scope(ScopePointer outer) : parent(std::move(outer)) {}
 
   struct Variable {
@@ -24,7 +26,7 @@ struct Scope : boost::intrusive_ref_counter<Scope, boost::thread_unsafe_counter>
   };
 
   ScopePointer parent;
-  boost::container::small_vector<Variable, 4> variables;
+  boost::container::small_vector<Variable, kUsualVariables> variables;
 };
 
 inline ScopePointer child_of(ScopePointer parent) { return new Scope(std::move(parent)); }

@@ -37,8 +37,7 @@ std::string resource_name(const Request& request) {
 /// An extension's server may know no such form, and then sends whole objects.
 std::string accepted_types(const Request& request) {
   if (!request.metadata_only) return "application/json";
-  return fmt::format("application/json;as={}{};g=meta.k8s.io;v=v1,application/json", store::kStubKind,
-                     request.verb == Verb::list ? "List" : "");
+  return fmt::format("application/json;as={}List;g=meta.k8s.io;v=v1,application/json", store::kStubKind);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ struct Request {
   std::string body;
   /// For the whole request; for a watch, for each silence in it.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
-  /// Of a list or a watch: asks for the objects' metadata alone.
+  /// Of a list: asks for the objects' metadata alone.
   bool metadata_only = false;
 
   /// Without credentials.

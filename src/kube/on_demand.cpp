@@ -12,6 +12,8 @@ bool agree_in(std::string_view field, const Value& a, const Value& b) {
 
 }  // namespace
 
+bool OnDemand::Known::is_current() const { return agree_in("resourceVersion", stub, whole); }
+
 OnDemand::OnDemand(Client& client, Resource resource, Watcher::OnChanges on_changes,
                    Watcher::OnError on_error)
     : resource_(std::move(resource)),
@@ -19,27 +21,34 @@ OnDemand::OnDemand(Client& client, Resource resource, Watcher::OnChanges on_chan
       on_error_(std::move(on_error)),
       requests_(client, kFetchPace) {}
 
-void OnDemand::observe(store::ChangeSet stubs) {
-  if (stubs.complete)
-    std::erase_if(known_, [&](const auto& known) { return !stubs.objects.contains(known.first); });
-  for (auto next = stubs.objects.begin(); next != stubs.objects.end();) {
+void OnDemand::observe(store::ChangeSet changes) {
+  if (changes.complete)
+    std::erase_if(known_, [&](const auto& known) { return !changes.objects.contains(known.first); });
+  for (auto next = changes.objects.begin(); next != changes.objects.end();) {
     const auto entry = next++;
-    auto& [key, stub] = *entry;
-    if (stub.is_undefined()) {
+    auto& [key, object] = *entry;
+    if (object.is_undefined()) {
       known_.erase(key);
       continue;
     }
     Known& known = known_[key];
-    known.stub = stub;
-    if (!wanted_.contains(key)) continue;
-    fetch(key);
-    if (!stubs.complete) {
-      stubs.objects.erase(entry);
-    } else if (!known.whole.is_undefined()) {
-      stub = known.whole;
+    // A fetch may be ahead of the watch, whose news would then be a step back.
+    const bool is_news = !store::is_stub(object) && (known.whole.is_undefined() || known.is_current());
+    known.stub = store::is_stub(object) ? object : stub_of(object);
+    if (!wanted_.contains(key)) {
+      object = known.stub;
+    } else if (is_news) {
+      known.whole = object;
+    } else {
+      fetch(key);
+      if (!changes.complete) {
+        changes.objects.erase(entry);
+      } else {
+        object = known.whole.is_undefined() ? known.stub : known.whole;
+      }
     }
   }
-  if (stubs.complete || !stubs.objects.empty()) on_changes_(std::move(stubs));
+  if (changes.complete || !changes.objects.empty()) on_changes_(std::move(changes));
 }
 
 void OnDemand::want(const std::map<store::ObjectKey, bool>& wanted) {
@@ -62,8 +71,7 @@ void OnDemand::want(const std::map<store::ObjectKey, bool>& wanted) {
 void OnDemand::fetch(const store::ObjectKey& key) {
   requests_.plan(key.to_string(), [this, key]() -> std::optional<WriteQueue::Write> {
     const auto known = known_.find(key);
-    if (known == known_.end() || !wanted_.contains(key) ||
-        agree_in("resourceVersion", known->second.stub, known->second.whole)) {
+    if (known == known_.end() || !wanted_.contains(key) || known->second.is_current()) {
       return std::nullopt;
     }
     return {{{.verb = Verb::get, .resource = resource_, .object = key},
@@ -79,7 +87,8 @@ void OnDemand::on_fetched(const store::ObjectKey& key, const Result<std::string,
   const auto object = reader_.parse(*answer);
   if (!object) return on_error_(ApiError::of({Verb::get, resource_, key}, object.error().message));
   const auto known = known_.find(key);
-  if (known == known_.end() || !wanted_.contains(key) || !agree_in("uid", known->second.stub, *object))
+  if (known == known_.end() || !wanted_.contains(key) || known->second.is_current() ||
+      !agree_in("uid", known->second.stub, *object))
     return;
   known->second.whole = *object;
   on_changes_({.objects = {{key, *object}}});

@@ -8,15 +8,15 @@
 
 namespace tactile::kube {
 
-/// Stands between a watch of metadata and its reader: passes on the stubs of the objects that nobody wants,
-/// and fetches the others, again at each new version. A wanted object's news comes once it has been fetched.
-/// Loop thread only.
+/// Stands between a watcher that lists stubs and its reader: passes on stubs for the objects that nobody
+/// wants, and the others whole. It fetches those that the watch hasn't brought, and their news comes after
+/// that. Loop thread only.
 class OnDemand {
  public:
   OnDemand(Client& client, Resource resource, Watcher::OnChanges on_changes, Watcher::OnError on_error);
 
   /// From the watch.
-  void observe(store::ChangeSet stubs);
+  void observe(store::ChangeSet changes);
   /// Whether each is wanted from now on. It needn't exist.
   void want(const std::map<store::ObjectKey, bool>& wanted);
 
@@ -25,6 +25,8 @@ class OnDemand {
     Value stub;
     /// As last passed on, if it was whole.
     Value whole;
+
+    [[nodiscard]] bool is_current() const;
   };
 
   void fetch(const store::ObjectKey& key);

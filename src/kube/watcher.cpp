@@ -21,16 +21,6 @@ constexpr std::size_t kFirstStubPage = 20;
 constexpr std::size_t kLargestStubPage = 64;
 constexpr std::size_t kStubPageBytes = std::size_t{1} << 20;
 
-Value stub_of(const Value& object) {
-  Value metadata = object["metadata"].without("managedFields");
-  if (const Value& annotations = metadata["annotations"]; annotations.is_map()) {
-    metadata =
-        metadata.with("annotations", annotations.without("kubectl.kubernetes.io/last-applied-configuration"));
-  }
-  static const Value kShape = Value::map({{"kind", store::kStubKind}, {"metadata", nullptr}});
-  return kShape.with("metadata", std::move(metadata));
-}
-
 /// Gives the items of a list the `kind` and `apiVersion` that built-in kinds have only in watch
 /// events, and in the same place: first.
 class TypeRestorer {
@@ -65,6 +55,16 @@ std::string_view version_of(const Value& object) { return object["metadata"]["re
 
 }  // namespace
 
+Value stub_of(const Value& object) {
+  Value metadata = object["metadata"].without("managedFields");
+  if (const Value& annotations = metadata["annotations"]; annotations.is_map()) {
+    metadata =
+        metadata.with("annotations", annotations.without("kubectl.kubernetes.io/last-applied-configuration"));
+  }
+  static const Value kShape = Value::map({{"kind", store::kStubKind}, {"metadata", nullptr}});
+  return kShape.with("metadata", std::move(metadata));
+}
+
 Watcher::Watcher(Client& client, WatchOptions options, OnChanges on_changes, OnError on_error)
     : client_(client),
       options_(std::move(options)),
@@ -81,9 +81,9 @@ Request Watcher::request() const {
       .resource = options_.resource,
       .object = {.ns = options_.ns},
       .query = {{"labelSelector", options_.label_selector}, {"fieldSelector", options_.field_selector}},
-      .timeout = kListTimeout,
-      .metadata_only = options_.metadata_only};
+      .timeout = kListTimeout};
   if (const auto* listing = std::get_if<Listing>(&state_)) {
+    request.metadata_only = options_.lists_stubs;
     request.query["limit"] = std::to_string(page_size(*listing));
     request.query["continue"] = listing->next_page;
     return request;
@@ -98,7 +98,7 @@ Request Watcher::request() const {
 
 std::size_t Watcher::page_size(const Listing& listing) const {
   const auto most = static_cast<std::size_t>(options_.page_size);
-  return options_.metadata_only ? std::min(listing.limit == 0 ? kFirstStubPage : listing.limit, most) : most;
+  return options_.lists_stubs ? std::min(listing.limit == 0 ? kFirstStubPage : listing.limit, most) : most;
 }
 
 // The state changes only after its call has ended or been dropped, so callbacks may refer to it.
@@ -128,7 +128,7 @@ void Watcher::on_page(Listing& listing, std::string_view body) {
   TypeRestorer types(*page);
   for (const Value& item : (*page)["items"].items()) {
     listing.listed.objects[store::ObjectKey::of(item)] =
-        options_.metadata_only ? stub_of(item) : types.restore(item);
+        options_.lists_stubs ? stub_of(item) : types.restore(item);
   }
   absent_ = false;
   listing.limit = std::min(kLargestStubPage, 1 + (page_size(listing) * kStubPageBytes / body.size()));
@@ -179,7 +179,7 @@ Result<void, ApiError> Watcher::read_event(Watching& watching, std::string_view 
   } else if (type == "DELETED") {
     changes.objects[store::ObjectKey::of(object)] = Value();
   } else {
-    changes.objects[store::ObjectKey::of(object)] = options_.metadata_only ? stub_of(object) : object;
+    changes.objects[store::ObjectKey::of(object)] = object;
   }
   watching.resource_version = version_of(object);
   options_.backoff.reset();

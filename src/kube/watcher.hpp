@@ -19,8 +19,8 @@ struct WatchOptions {
   std::string field_selector;
   /// Empty for all of them.
   std::string ns;
-  /// Objects come as stubs, without the `managedFields` and the annotation that repeat all the rest.
-  bool metadata_only = false;
+  /// A listing brings only stubs. A watch event brings the whole object either way.
+  bool lists_stubs = false;
   /// For as long as the server doesn't know the resource, there are no objects, and that is no error.
   bool optional = false;
   /// How often to look for such a resource.
@@ -33,6 +33,9 @@ struct WatchOptions {
   std::chrono::seconds watch_duration{60};
   Backoff backoff{std::chrono::milliseconds(200), std::chrono::seconds(10)};
 };
+
+/// Its metadata, without the `managedFields` and the annotation that repeat all the rest.
+Value stub_of(const Value& object);
 
 /// Follows one resource: lists it, watches from there, and lists again when the
 /// server has forgotten that point. It never gives up. Loop thread only.

@@ -66,7 +66,7 @@ class Walk {
           },
           [&](std::size_t offset) { return place_of(machine, offset); });
       if (is_last) break;
-      for (auto& [position, child] : fragment.loops[i]->children) walk(child);
+      for (Fragment& child : fragment.loops[i]->children) walk(child);
     }
   }
 

@@ -9,11 +9,13 @@ void append_ordinal(std::string& path, std::size_t ordinal) {
     path += static_cast<char>(ordinal >> shift);
 }
 
+static_assert(sizeof(Fragment) <= 128);
+
 Fragment::Fragment(Root& owner, Loop* loop) : root(owner), parent(loop) { ++root.fragments; }
 Fragment::~Fragment() { --root.fragments; }
 
 void Fragment::invalidate() {
-  if (is_linked()) return;
+  if (QueueLink::is_linked()) return;
   const std::size_t depth = parent == nullptr ? 0 : parent->depth;
   if (root.queue.size() <= depth) root.queue.resize(depth + 1);
   root.queue[depth].push_back(*this);
@@ -25,9 +27,9 @@ std::string Fragment::path(std::size_t spare) const {
     empty.reserve(spare);
     return empty;
   }
-  std::string outer = parent->owner.path(spare + 1 + position->size());
+  std::string outer = parent->owner.path(spare + 1 + position.size());
   append_ordinal(outer, parent->ordinal);
-  outer += *position;
+  outer += position.view();
   return outer;
 }
 
@@ -49,6 +51,8 @@ Loop::Loop(Fragment& fragment, std::size_t index, jinja::DeferredLoop found)
   for (const auto& [position, item] : collection()->entries()) on_change(position, nullptr, &item);
 }
 
+Loop::~Loop() { children.clear_and_dispose(std::default_delete<Fragment>()); }
+
 const CollectionPointer& Loop::collection() const {
   return static_cast<const TrackedSequence*>(deferred.sequence.as_object())->collection();
 }
@@ -57,12 +61,21 @@ bool Loop::visits(const Fragment& child) const {
   return child.entry != nullptr && child.entry->visible(deferred.loop->sees_rejected);
 }
 
-void Loop::on_change(const std::string& position, const Entry* /*before*/, const Entry* after) {
+void Loop::on_change(const SharedText& position, const Entry* /*before*/, const Entry* after) {
+  decltype(children)::insert_commit_data place;
+  auto [child, is_new] = children.insert_check(children.end(), position.view(), place);
+  if (is_new) {
+    auto* made = new Fragment(owner.root, this);
+    made->position = position;
+    child = children.insert_commit(*made, place);
+  }
   // A fragment whose entry is gone finds that out when its turn comes.
-  const auto child = children.try_emplace(children.end(), position, owner.root, this);
-  child->second.position = &child->first;
-  child->second.entry = after;
-  child->second.invalidate();
+  child->entry = after;
+  child->invalidate();
+}
+
+void Loop::destroy(Fragment& child) {
+  children.erase_and_dispose(children.iterator_to(child), std::default_delete<Fragment>());
 }
 
 }  // namespace tactile::render

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/intrusive/list.hpp>
+#include <boost/intrusive/set.hpp>
 #include <deque>
 #include <memory>
 #include <set>
@@ -15,9 +17,17 @@ namespace tactile::render {
 struct Loop;
 struct Root;
 
+/// A link that leaves its list when it is destroyed.
+using QueueLink =
+    boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
+using SiblingLink =
+    boost::intrusive::set_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>,
+                                    boost::intrusive::optimize_size<true>>;
+
 /// One run of a template, or of one iteration of a tracked loop, with all that it read and made.
-/// Its link is its place in its root's queue.
-struct Fragment final : Reader, Link {
+///
+/// There are about ten for each route, so it is kept to 128 bytes.
+struct Fragment final : Reader, QueueLink, SiblingLink {
   Fragment(Root& owner, Loop* loop);
   Fragment(const Fragment&) = delete;
   ~Fragment();
@@ -32,32 +42,40 @@ struct Fragment final : Reader, Link {
   Root& root;
   Loop* parent;
   /// Its entry's position in the parent's collection.
-  const std::string* position = nullptr;
+  SharedText position;
   /// Null once that has gone.
   const Entry* entry = nullptr;
   Origin subject = kAuthor;
   bool failed = false;
 
-  std::vector<Dependency> reads;
-  std::vector<std::unique_ptr<Loop>> loops;
-  boost::container::small_vector<Document::Handle, 1> pieces;
-  std::vector<Table::Row> rows;
-  std::vector<Effect> effects;
+  Few<Dependency> reads;
+  Few<std::unique_ptr<Loop>> loops;
+  Few<Document::Handle> pieces;
+  Few<Table::Row> rows;
+  Few<Effect> effects;
 };
 
 /// A `for` over a tracked sequence. It keeps a fragment for each entry that it visits.
 struct Loop final : Listener {
+  struct Position {
+    using type = std::string_view;
+    type operator()(const Fragment& child) const { return child.position; }
+  };
+
   Loop(Fragment& fragment, std::size_t index, jinja::DeferredLoop found);
-  void on_change(const std::string& position, const Entry* before, const Entry* after) override;
+  ~Loop();
+  void on_change(const SharedText& position, const Entry* before, const Entry* after) override;
   [[nodiscard]] const CollectionPointer& collection() const;
   [[nodiscard]] bool visits(const Fragment& child) const;
+  void destroy(Fragment& child);
 
   Fragment& owner;
   /// Its place among the owner's pieces and loops.
   std::size_t ordinal;
   std::size_t depth;
   jinja::DeferredLoop deferred;
-  std::map<std::string, Fragment, std::less<>> children;
+  /// It owns them.
+  boost::intrusive::set<Fragment, boost::intrusive::key_of_value<Position>> children;
 };
 
 /// An error, and whom it may be due to.
@@ -88,7 +106,7 @@ struct Root {
   Syntax syntax = Syntax::none;
 
   /// The fragments that must run, by depth, so that an outer one can spare the inner ones.
-  std::deque<Linked<Fragment>> queue;
+  std::deque<boost::intrusive::list<Fragment, boost::intrusive::constant_time_size<false>>> queue;
   /// The tables that it has read, by name.
   std::map<std::string_view, Root*> uses;
   Progress progress = Progress::unsettled;

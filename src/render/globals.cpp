@@ -50,7 +50,7 @@ class ResourceHandle final : public jinja::Dynamic {
       raise("`indexBy` has only {} keys", width);
     store::Prefix prefix;
     for (const Value& key : arguments.positional) prefix.extend(key.is_string() ? key : jinja::freeze(key));
-    const CollectionPointer selection = inputs_.select(resource_, std::move(prefix));
+    const CollectionPointer selection = inputs_.select(resource_, prefix);
     if (const auto* on_demand = resource_.as_on_demand(*selection);
         on_demand && !on_demand->awaited.empty()) {
       selection->tracker().read(selection, Aspect::everything);

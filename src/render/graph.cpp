@@ -43,7 +43,7 @@ void check_size(const Fragment& latest) {
   const Root& root = latest.root;
   const bool too_long = root.document.size() > jinja::kMaxTextBytes;
   if (!too_long && root.fragments <= kMostFragments) return;
-  const Loop* loop = latest.loops.empty() ? latest.parent : latest.loops.back().get();
+  const Loop* loop = latest.loops.empty() ? latest.parent : latest.loops[latest.loops.size() - 1].get();
   std::string message =
       too_long ? fmt::format("{} grows past {} bytes", root.title(), jinja::kMaxTextBytes)
                : fmt::format("the loops of {} have more than {} iterations", root.title(), kMostFragments);
@@ -86,9 +86,9 @@ Graph::~Graph() {
   // Fragments of one root hold the collections of another's table, which must outlive them.
   for (Root& root : roots_) {
     root.machine.reset();
-    root.top.loops.clear();
-    root.top.reads.clear();
-    root.top.rows.clear();
+    root.top.loops = {};
+    root.top.reads = {};
+    root.top.rows = {};
   }
 }
 
@@ -171,7 +171,7 @@ void Graph::refresh(Fragment& fragment) {
   if (Loop* loop = fragment.parent; loop != nullptr && !loop->visits(fragment)) {
     retract(fragment);
     tracker_.ended(&fragment);
-    loop->children.erase(loop->children.find(*fragment.position));
+    loop->destroy(fragment);
     return;
   }
   const bool is_new = fragment.loops.empty();
@@ -184,11 +184,11 @@ void Graph::refresh(Fragment& fragment) {
       if (child == cold) {
         Prefetch batch;
         for (int i = 0; i < kPrefetchedItems && cold != loop->children.end(); ++i)
-          batch.add((cold++)->second.entry->value);
+          batch.add((cold++)->entry->value);
         batch.run();
       }
-      Fragment& inner = (child++)->second;
-      inner.unlink();
+      Fragment& inner = *child++;
+      inner.QueueLink::unlink();
       refresh(inner);
     }
   }
@@ -218,7 +218,7 @@ void Graph::run_and_keep(Fragment& fragment) {
       set_text(fragment, run);
     }
     set_loops(fragment, run.machine.deferred_loops());
-    set_effects(fragment, std::move(run.effects));
+    set_effects(fragment, run.effects);
   }
   set_reads(fragment, run.reads);
   if (machine->output().string().size() > kMostKeptBytes) return machine.reset();
@@ -289,7 +289,7 @@ void Graph::check_output(Run& run) {
 void Graph::set_reads(Fragment& fragment, Tracker::Reads& reads) {
   std::ranges::sort(reads);
   reads.erase(std::unique(reads.begin(), reads.end()), reads.end());
-  std::vector<Dependency> dependencies(reads.size());
+  Few<Dependency> dependencies(reads.size());
   for (std::size_t i = 0; i < reads.size(); ++i) {
     Dependency& dependency = dependencies[i];
     std::tie(dependency.on, dependency.aspect) = std::move(reads[i]);
@@ -304,22 +304,26 @@ void Graph::set_text(Fragment& fragment, Run& run) {
   const std::string_view text = run.machine.output().string();
   const auto& loops = run.machine.deferred_loops();
   for (const Document::Handle piece : fragment.pieces) document.set(piece, "");
-  fragment.pieces.clear();
-  if (text.empty()) return;
+  boost::container::small_vector<Document::Handle, 2> pieces;
   for (std::size_t i = 0, begin = 0; i <= loops.size(); ++i) {
     const std::size_t end = i == loops.size() ? text.size() : loops[i].offset;
     if (end == begin) continue;
     std::string key = fragment.path(1);
     append_ordinal(key, 2 * i);
-    document.set(fragment.pieces.emplace_back(document.piece(std::move(key))),
-                 text.substr(begin, end - begin));
+    document.set(pieces.emplace_back(document.piece(key)), text.substr(begin, end - begin));
     begin = end;
   }
+  fragment.pieces = Few<Document::Handle>({pieces.data(), pieces.size()});
 }
 
 void Graph::set_loops(Fragment& fragment, std::vector<jinja::DeferredLoop>& found) {
   for (std::size_t i = found.size(); i < fragment.loops.size(); ++i) retract(*fragment.loops[i]);
-  fragment.loops.resize(found.size());
+  if (fragment.loops.size() != found.size()) {
+    Few<std::unique_ptr<Loop>> resized(found.size());
+    std::move(fragment.loops.begin(), fragment.loops.begin() + std::min(found.size(), fragment.loops.size()),
+              resized.begin());
+    fragment.loops = std::move(resized);
+  }
   for (std::size_t i = 0; i < found.size(); ++i) {
     std::unique_ptr<Loop>& loop = fragment.loops[i];
     const CollectionPointer& collection = found[i].sequence.as<TrackedSequence>()->collection();
@@ -330,14 +334,14 @@ void Graph::set_loops(Fragment& fragment, std::vector<jinja::DeferredLoop>& foun
                !jinja::same_variables(found[i].loop->free, loop->deferred.scope, found[i].scope)) {
       tracker_.changed(loop.get());
       loop->deferred = std::move(found[i]);
-      for (auto& [position, child] : loop->children) child.invalidate();
+      for (Fragment& child : loop->children) child.invalidate();
     }
   }
 }
 
-void Graph::set_effects(Fragment& fragment, std::vector<Effect> effects) {
+void Graph::set_effects(Fragment& fragment, std::span<Effect> effects) {
   for (const Effect& effect : fragment.effects) ledger_.remove(effect);
-  fragment.effects = std::move(effects);
+  fragment.effects = Few<Effect>(effects);
   for (const Effect& effect : fragment.effects) ledger_.add(effect);
 }
 
@@ -354,15 +358,15 @@ void Graph::retract(Fragment& fragment) {
   for (const std::unique_ptr<Loop>& loop : std::exchange(fragment.loops, {})) retract(*loop);
   for (const Document::Handle piece : std::exchange(fragment.pieces, {}))
     fragment.root.document.set(piece, "");
-  fragment.reads.clear();
+  fragment.reads = {};
   if (fragment.root.table) fragment.root.table->replace(fragment.rows, {});
   set_effects(fragment, {});
 }
 
 void Graph::retract(Loop& loop) {
   if (tracker_.influence != nullptr) tracker_.influence->depend_on(loop.collection());
-  loop.unlink();
-  for (auto& [position, child] : loop.children) {
+  loop.leave();
+  for (Fragment& child : loop.children) {
     retract(child);
     tracker_.ended(&child);
   }

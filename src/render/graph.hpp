@@ -79,7 +79,7 @@ class Graph final : public jinja::Host, public FilterRunner {
   void set_reads(Fragment& fragment, Tracker::Reads& reads);
   void set_text(Fragment& fragment, Run& run);
   void set_loops(Fragment& fragment, std::vector<jinja::DeferredLoop>& found);
-  void set_effects(Fragment& fragment, std::vector<Effect> effects);
+  void set_effects(Fragment& fragment, std::span<Effect> effects);
   void disturb(Fragment& fragment);
   void retract(Fragment& fragment);
   void retract(Loop& loop);

@@ -22,7 +22,7 @@ const Collection* group_in(const Entry& entry) {
 }
 
 const Placed& item_of(const Fragment& iteration) {
-  return *iteration.parent->collection()->entries().find(*iteration.position);
+  return *iteration.parent->collection()->entries().find(iteration.position);
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ const Placed& item_of(const Fragment& iteration) {
 void for_each_fragment(Fragment& fragment, const std::function<void(Fragment&)>& visit) {
   visit(fragment);
   for (const auto& loop : fragment.loops) {
-    for (auto& [position, child] : loop->children) for_each_fragment(child, visit);
+    for (Fragment& child : loop->children) for_each_fragment(child, visit);
   }
 }
 
@@ -121,7 +121,7 @@ const Lineage::Row* Lineage::find_row(const Placed& entry) {
   // A filter keeps the end of a position.
   const auto [begin, end] = rows_by_key_.equal_range({entry.second.subject, entry.second.key.hash()});
   const auto found = std::find_if(
-      begin, end, [&](const auto& row) { return entry.first.ends_with(row.second->entry->first); });
+      begin, end, [&](const auto& row) { return entry.first.view().ends_with(row.second->entry->first); });
   return found == end ? nullptr : found->second;
 }
 

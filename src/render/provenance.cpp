@@ -13,8 +13,8 @@ std::pair<Fragment*, std::size_t> find_owner(Fragment& fragment, std::string_vie
     if (!key.starts_with(step)) continue;
     if (ordinal % 2 == 0) return {&fragment, ordinal / 2};
     key.remove_prefix(step.size());
-    auto& [position, child] = *std::prev(fragment.loops[ordinal / 2]->children.upper_bound(key));
-    return find_owner(child, key.substr(position.size()));
+    Fragment& child = *std::prev(fragment.loops[ordinal / 2]->children.upper_bound(key));
+    return find_owner(child, key.substr(child.position.size()));
   }
 }
 

@@ -85,7 +85,7 @@ def test_a_denial_names_the_verb_and_the_resource(local, lab, spec, api, tenant)
     assert local.probe("/readyz") == 503
 
 
-def test_only_the_secrets_that_are_read_are_fetched(new_fleet, tenant):
+def test_only_the_secrets_that_are_read_are_fetched_and_only_once(new_fleet, tenant):
     def fetched():
         gets = [entry["objectRef"] for entry in fleet.requests(controller) if entry["verb"] == "get"]
         return [ref["name"] for ref in gets if (ref["resource"], ref.get("namespace")) == ("secrets", tenant.name)]
@@ -93,6 +93,7 @@ def test_only_the_secrets_that_are_read_are_fetched(new_fleet, tenant):
     fleet = new_fleet(series=["3.4"], replicas=1)
     (controller,), (pod,) = fleet.controllers, fleet.pods
     tenant.secret("unread", pki.server(tenant.host))
+    tenant.secret("web", pki.server(tenant.host))
     tenant.site(secret="web")
     fleet.start(publish("192.0.2.1"))
     for _ in range(2):
@@ -100,7 +101,7 @@ def test_only_the_secrets_that_are_read_are_fetched(new_fleet, tenant):
         identity = pki.server(tenant.host)
         tenant.secret("web", identity)
         pod.proxy.wait_for_certificate(tenant.host, identity.certificate)
-    wait.equal(fetched, ["web", "web"])
+    wait.equal(fetched, ["web"])
 
 
 def test_unread_secrets_take_next_to_no_memory(request, fleet, api, tenant, measured_mib):

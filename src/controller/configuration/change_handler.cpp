@@ -39,7 +39,9 @@ ConfigChangeHandler::ConfigChangeHandler(Generation::Surroundings surroundings)
     if (candidate_.holds(event.scope)) candidate_.obstacle = event.data.error;
   });
   on<DeploymentCompletedEvent>([this](const auto& event) {
-    if (event.data.reached > 0 && active_.holds(event.data.generation)) note_served();
+    if (!active_.holds(event.data.generation)) return;
+    if (event.data.complete) active_.generation->release_free_memory();
+    if (event.data.reached > 0) note_served();
   });
   on<WriteAuthorityChangedEvent>([this](const auto& event) {
     if (event.data.tenure && active_.holds(event.data.generation)) note_served();
@@ -130,7 +132,6 @@ void ConfigChangeHandler::take_over(Slot& slot) {
   retire(restored_);
   retire(active_);
   active_ = std::move(next);
-  active_.generation->release_free_memory();
   events::Bus& scope = active_.generation->bus();
   scope.publish(ConfigActivatedEvent{active_.revision, active_.config}, active_.cycle);
   scope.publish(

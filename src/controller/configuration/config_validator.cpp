@@ -1,5 +1,7 @@
 #include "controller/configuration/config_validator.hpp"
 
+#include <mimalloc.h>
+
 #include "config/checks.hpp"
 #include "events/scatter_gather.hpp"
 #include "validation/validators.hpp"
@@ -24,6 +26,8 @@ ConfigValidator::ConfigValidator(Context& context, std::chrono::milliseconds tim
 
 void ConfigValidator::validate(const Event<ConfigParsedEvent>& event) {
   const auto conclude = [this, parsed = event.data, id = event.correlation](const auto& gathered) {
+    // The validators have compiled every template, and this thread may now rest for months.
+    ::mi_collect(true);
     Errors errors = parsed.errors;
     for (const auto& [name, answer] : gathered.answers) {
       errors.insert(errors.end(), answer.errors.begin(), answer.errors.end());

@@ -21,7 +21,7 @@ void Channel::dial() {
   const auto reporting = [this](auto handle) {
     return [this, handle](const auto&... news) {
       std::invoke(handle, this, news...);
-      shared_.on_change();
+      shared_.on_change(*this);
     };
   };
   const auto opened = [](Channel* self) {
@@ -144,7 +144,7 @@ void Channel::lose(const std::string& reason) {
   await_latest();
   retry_.start(reconnects_.next(), [this] {
     dial();
-    shared_.on_change();
+    shared_.on_change(*this);
   });
 }
 
@@ -153,7 +153,7 @@ void Channel::await_latest() {
   awaited_ = shared_.feed.sequence();
   patience_.start(shared_.limits.patience, [this] {
     overdue_ = true;
-    shared_.on_change();
+    shared_.on_change(*this);
   });
 }
 

@@ -29,7 +29,7 @@ class Channel {
     Dial dial;
     Limits limits;
     /// After `state` or `served` may have changed by itself. It destroys no channel.
-    std::function<void()> on_change;
+    std::function<void(const Channel&)> on_change;
     Feed feed;
   };
 

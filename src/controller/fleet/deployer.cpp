@@ -8,7 +8,7 @@ namespace tactile::controller {
 
 Deployer::Deployer(Context& context, Dial dial, Channel::Limits limits)
     : Component(context),
-      shared_{context, std::move(dial), limits, [this] { review(); }},
+      shared_{context, std::move(dial), limits, [this](const Channel& channel) { review(channel); }},
       deadline_(context.loop()) {
   on(&Deployer::deploy);
   on(&Deployer::lead);
@@ -71,6 +71,15 @@ void Deployer::review() {
   complete();
   publish_authority();
   if (std::exchange(states_, states) != states) bus().publish(FleetStateChangedEvent{std::move(states)});
+}
+
+void Deployer::review(const Channel& changed) {
+  const auto published = std::ranges::lower_bound(states_, changed.pod().name, {},
+                                                  [](const PodState& state) -> auto& { return state.pod.name; });
+  if (published == states_.end() || *published != changed.state()) return review();
+  served_ = std::max(served_, changed.served());
+  complete();
+  publish_authority();
 }
 
 bool Deployer::is_complete(const Pending& pending) const {

@@ -36,6 +36,8 @@ class Deployer : public Component {
   void match_channels();
   /// Publishes all that follows from the channels' states.
   void review();
+  /// The same after news of one, without a look at each of the others.
+  void review(const Channel& changed);
   void complete();
   void publish_authority();
   [[nodiscard]] bool is_complete(const Pending& pending) const;
@@ -55,6 +57,7 @@ class Deployer : public Component {
   std::uint64_t served_ = 0;
   Scope completed_generation_ = events::kEverywhere;
   std::shared_ptr<const Tenure> authority_;
+  /// As last published, in the order of `channels_`.
   std::vector<PodState> states_;
 };
 

@@ -16,17 +16,17 @@ void ResourceWatchers::watch(kube::Client& client, const std::string& name,
       .resource = {watched.api_version, watched.resources},
       .label_selector = watched.label_selector,
       .field_selector = watched.field_selector,
-      .metadata_only = watched.store == config::StoreKind::on_demand,
+      .lists_stubs = watched.store == config::StoreKind::on_demand,
       .optional = watched.optional,
       .on_quiet = [this, name] { bus().publish(ResourceWatchQuietEvent{name}); }};
   const auto on_error = report_watch_failures(bus(), name);
   kube::Watcher::OnChanges on_changes = [this, name](store::ChangeSet changes) {
     publish(name, std::move(changes));
   };
-  if (options.metadata_only) {
+  if (options.lists_stubs) {
     kube::OnDemand& store =
         on_demand_.try_emplace(name, client, options.resource, on_changes, on_error).first->second;
-    on_changes = [&store](store::ChangeSet stubs) { store.observe(std::move(stubs)); };
+    on_changes = [&store](store::ChangeSet changes) { store.observe(std::move(changes)); };
   }
   watchers_.emplace_back(client, options, watched.namespaces, on_changes, on_error);
 }

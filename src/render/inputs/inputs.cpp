@@ -82,7 +82,7 @@ void Inputs::publish(Origin origin, const Value& before) {
   const Source& source = sources_.at(origin);
   const Resource& resource = *source.resource;
   if (resource.selections.empty()) return;
-  const std::string position = position_of(source.key);
+  const SharedText position = position_of(source.key);
   const store::Prefixes now = resource.store.prefixes_of(source.object);
   for (const store::Prefix& prefix : now) {
     const CollectionPointer selection = Collection::find(resource.selections, prefix.bytes);
@@ -108,13 +108,12 @@ void Inputs::publish(Origin origin, const Value& before) {
   }
 }
 
-CollectionPointer Inputs::select(Resource& resource, store::Prefix prefix) {
+CollectionPointer Inputs::select(Resource& resource, const store::Prefix& prefix) {
   if (CollectionPointer known = Collection::find(resource.selections, prefix.bytes)) return known;
-  CollectionPointer made = resource.on_demand
-                               ? std::make_shared<OnDemandSelection>(tracker_, resource.readership)
-                               : std::make_shared<Collection>(tracker_);
+  CollectionPointer made =
+      resource.on_demand ? new OnDemandSelection(tracker_, resource.readership) : new Collection(tracker_);
   const store::Store::Items items = resource.store.find(prefix);
-  made->enter(resource.selections, std::move(prefix.bytes));
+  made->enter(resource.selections, prefix.bytes);
   for (const store::Store::Item* item : items) {
     const store::ObjectKey& key = item->first;
     const Origin origin = item->second.origin;
@@ -135,7 +134,7 @@ CollectionPointer Inputs::select(Resource& resource, store::Prefix prefix) {
 CollectionPointer Inputs::url(const UrlRequest& request) {
   Url& url = urls_[request];
   if (!url.collection) {
-    url = {add_source({.key = {.name = request.shown()}}), std::make_shared<Collection>(tracker_)};
+    url = {add_source({.key = {.name = request.shown()}}), new Collection(tracker_)};
     url_demands_[request] = true;
   }
   return url.collection;
@@ -161,7 +160,7 @@ Demands Inputs::take_demands() {
   // What a trial has read, and let go of again, was never wanted.
   std::erase_if(url_demands_, [&](const auto& demand) {
     const auto url = urls_.find(demand.first);
-    if (!demand.second || url->second.collection.use_count() > 1) return false;
+    if (!demand.second || url->second.collection->use_count() > 1) return false;
     sources_.erase(url->second.origin);
     urls_.erase(url);
     return true;
@@ -224,7 +223,7 @@ std::optional<Error> Inputs::rejection(Origin origin) const {
 
 CollectionPointer Inputs::verdict(Origin origin) {
   if (CollectionPointer known = Collection::find(verdicts_, std::to_string(origin))) return known;
-  auto made = std::make_shared<Collection>(tracker_);
+  CollectionPointer made = new Collection(tracker_);
   made->enter(verdicts_, std::to_string(origin));
   if (const auto reason = rejection(origin))
     made->put("", {.value = Value(reason->message).with_origin(origin)});
@@ -256,7 +255,7 @@ void Inputs::commit() {
   }
   std::erase_if(urls_, [&](const auto& entry) {
     const auto& [request, url] = entry;
-    if (url.collection.use_count() > 1) return false;
+    if (url.collection->use_count() > 1) return false;
     sources_.erase(url.origin);
     url_demands_[request] = false;
     return true;

@@ -55,7 +55,7 @@ class Inputs {
   /// Unless `verbatim`, a stub doesn't replace an object that is read.
   void update(Resource& resource, const store::ChangeSet& changes, bool verbatim = false);
   /// The objects whose index key starts with `prefix`.
-  CollectionPointer select(Resource& resource, store::Prefix prefix);
+  CollectionPointer select(Resource& resource, const store::Prefix& prefix);
 
   /// Changes with `answer(request)`. Its entry is the body, if there is one.
   CollectionPointer url(const UrlRequest& request);

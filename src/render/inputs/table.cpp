@@ -1,6 +1,7 @@
 #include "render/inputs/table.hpp"
 
 #include <boost/endian/buffers.hpp>
+#include <map>
 
 #include "jinja/values.hpp"
 #include "render/tracking/tracker.hpp"
@@ -29,30 +30,32 @@ std::string_view without_duplicate(std::string_view position) {
 }  // namespace
 
 CollectionPointer Table::group(std::span<const Value> key) {
-  std::string name = encode(key) + '\0';
+  const std::string name = encode(key) + '\0';
   if (CollectionPointer known = Collection::find(groups_, name)) return known;
-  auto made = std::make_shared<Collection>(tracker_);
-  made->enter(groups_, std::move(name));
+  CollectionPointer made = new Collection(tracker_);
+  made->enter(groups_, name);
   return made;
 }
 
 CollectionPointer Table::listing(std::span<const Value> prefix) {
   const std::string name = encode(prefix);
   if (CollectionPointer known = Collection::find(listings_, name)) return known;
-  auto made = std::make_shared<Collection>(tracker_);
+  CollectionPointer made = new Collection(tracker_);
   made->enter(listings_, name);
   const auto& groups = *groups_.in_order;
-  for (auto at = groups.lower_bound(name); at != groups.end() && at->first.starts_with(name); ++at) {
-    list_in(*made, at->second->shared_from_this());
+  for (auto at = groups.lower_bound(name); at != groups.end() && (*at)->name().view().starts_with(name);
+       ++at) {
+    list_in(*made, *at);
   }
   return made;
 }
 
 void Table::list_in(Collection& listing, const CollectionPointer& group) {
-  std::string position = group->name().substr(listing.name().size());
+  const SharedText position =
+      listing.name().empty() ? group->name() : SharedText(group->name().view().substr(listing.name().size()));
   const Entry* first = group->first_visible();
   if (first == nullptr) return listing.erase(position);
-  listing.put(std::move(position),
+  listing.put(position,
               {.value = Value::make<TrackedSequence>(group, runner_, first->key), .subject = first->subject});
 }
 
@@ -68,25 +71,24 @@ void Table::relist(const CollectionPointer& group, const Value& key) {
 Table::Row Table::add(const CollectionPointer& group, std::string position, Emission& emission) {
   const auto after = group->entries().upper_bound(position + std::string(sizeof(Duplicate), '\xff'));
   Duplicate duplicate(0);
-  if (after != group->entries().begin() && std::prev(after)->first.starts_with(position)) {
-    std::prev(after)->first.copy(reinterpret_cast<char*>(duplicate.data()), sizeof(Duplicate),
-                                 position.size());
+  if (after != group->entries().begin() && std::prev(after)->first.view().starts_with(position)) {
+    std::prev(after)->first.view().copy(reinterpret_cast<char*>(duplicate.data()), sizeof(Duplicate),
+                                        position.size());
     duplicate = duplicate.value() + 1;
   }
   append(position, duplicate);
-  const auto entry =
-      group->put(std::move(position), {std::move(emission.row), emission.key, emission.subject});
+  const auto entry = group->put(position, {std::move(emission.row), emission.key, emission.subject});
   relist(group, emission.key);
   return {group, entry};
 }
 
-void Table::replace(std::vector<Row>& rows, std::span<Emission> emissions) {
+void Table::replace(Few<Row>& rows, std::span<Emission> emissions) {
   std::map<std::pair<const Collection*, std::string_view>, Row*> old_rows;
   for (Row& row : rows)
     old_rows.emplace(std::pair(row.group.get(), without_duplicate(row.entry->first)), &row);
 
-  std::vector<Row> new_rows;
-  new_rows.reserve(emissions.size());
+  Few<Row> new_rows(emissions.size());
+  Row* next = new_rows.begin();
   std::map<std::pair<const Collection*, Origin>, std::uint32_t> emitted;
   for (Emission& emission : emissions) {
     const CollectionPointer target = group(emission.key.items());
@@ -99,7 +101,7 @@ void Table::replace(std::vector<Row>& rows, std::span<Emission> emissions) {
     const Entry* entry = old == old_rows.end() || !old->second->group ? nullptr : &old->second->entry->second;
     const bool stays = entry != nullptr && entry->subject == emission.subject &&
                        identical(entry->value, emission.row) && identical(entry->key, emission.key);
-    new_rows.push_back(stays ? std::move(*old->second) : add(target, std::move(position), emission));
+    *next++ = stays ? std::move(*old->second) : add(target, std::move(position), emission);
   }
 
   for (const Row& row : std::exchange(rows, std::move(new_rows))) {

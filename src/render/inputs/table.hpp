@@ -1,8 +1,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
+#include "render/few.hpp"
 #include "render/tracking/sequence.hpp"
 
 namespace tactile::render {
@@ -29,7 +29,7 @@ class Table {
   Table(Tracker& tracker, FilterRunner& runner) : tracker_(tracker), runner_(runner) {}
 
   /// Replaces one fragment's `rows`, and leaves alone those that stay the same.
-  void replace(std::vector<Row>& rows, std::span<Emission> emissions);
+  void replace(Few<Row>& rows, std::span<Emission> emissions);
   CollectionPointer group(std::span<const Value> key);
   /// The groups that have rows and whose key starts with `prefix`.
   CollectionPointer listing(std::span<const Value> prefix);

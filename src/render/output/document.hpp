@@ -15,11 +15,11 @@ namespace tactile::render {
 /// chunks of whole lines. A chunk has the key of the piece that holds its last newline.
 class Document {
   struct Piece {
-    std::string text;
+    SharedText text;
     /// Its place in `edits_`, if it was set since the last flush.
     std::optional<std::uint32_t> edit;
   };
-  using Pieces = std::map<std::string, Piece>;
+  using Pieces = std::map<SharedText, Piece, std::less<>>;
 
  public:
   /// Valid until the piece is emptied and flushed.
@@ -36,7 +36,7 @@ class Document {
   Document();
 
   /// The piece under `key`, which must sort before "\xff". Follow with `set`.
-  Handle piece(std::string key);
+  Handle piece(SharedText key);
   void set(Handle piece, std::string_view text);
   /// In bytes.
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -46,7 +46,7 @@ class Document {
   [[nodiscard]] std::vector<Stretch> locate(const std::string& chunk, int offset) const;
 
  private:
-  [[nodiscard]] std::optional<std::string> chunk_at(Pieces::const_iterator piece, bool as_flushed) const;
+  [[nodiscard]] std::optional<SharedText> chunk_at(Pieces::const_iterator piece, bool as_flushed) const;
 
   Pieces pieces_;
   /// Where the next piece is likely to go.
@@ -54,7 +54,7 @@ class Document {
   std::size_t size_ = 0;
   bool has_flushed_ = false;
   /// Each piece that was set, with its text as flushed.
-  std::vector<std::pair<Handle, std::string>> edits_;
+  std::vector<std::pair<Handle, SharedText>> edits_;
 };
 
 }  // namespace tactile::render

@@ -17,33 +17,35 @@ int failing(const Entry* entry) { return shown(entry) == 1 && entry->failed ? 1 
 
 }  // namespace
 
+static_assert(sizeof(Collection) <= 128);
+
 Collection::~Collection() { leave_registry(); }
 
 void Collection::leave_registry() {
   Registry* registry = std::exchange(registry_, nullptr);
   if (registry == nullptr) return;
-  registry->by_name.erase(name_);
-  if (registry->in_order) registry->in_order->erase(name_);
+  registry->by_name.erase(this);
+  if (registry->in_order) registry->in_order->erase(this);
 }
 
 CollectionPointer Collection::find(const Registry& registry, std::string_view name) {
   const auto found = registry.by_name.find(name);
-  return found == registry.by_name.end() ? nullptr : found->second->shared_from_this();
+  return found == registry.by_name.end() ? nullptr : *found;
 }
 
-void Collection::enter(Registry& registry, std::string name) {
+void Collection::enter(Registry& registry, SharedText name) {
   registry_ = &registry;
   name_ = std::move(name);
-  registry.by_name.emplace(name_, this);
-  if (registry.in_order) registry.in_order->emplace_hint(registry.in_order->end(), name_, this);
+  registry.by_name.insert(this);
+  if (registry.in_order) registry.in_order->emplace_hint(registry.in_order->end(), this);
 }
 
-Registry& Collection::derived() {
-  if (!derived_) derived_ = std::make_unique<Registry>();
-  return *derived_;
+Collection::Rarities& Collection::rarities() {
+  if (!rarities_) rarities_ = std::make_unique<Rarities>();
+  return *rarities_;
 }
 
-Collection::Entries::const_iterator Collection::put(std::string position, Entry entry) {
+Collection::Entries::const_iterator Collection::put(SharedText position, Entry entry) {
   const std::size_t size = entries_.size();
   const auto at = entries_.try_emplace(entries_.end(), std::move(position));
   const bool added = entries_.size() > size;
@@ -66,22 +68,23 @@ const Entry* Collection::first_visible() const {
 }
 
 const Value& Collection::list() {
-  if (cached_list_.is_undefined()) {
+  Value& cached = rarities().cached_list;
+  if (cached.is_undefined()) {
     std::vector<Value> values;
     values.reserve(visible_);
     for (const auto& [position, entry] : entries_) {
       if (entry.visible()) values.push_back(entry.value);
     }
-    cached_list_ = Value::list(values);
+    cached = Value::list(values);
   }
-  return cached_list_;
+  return cached;
 }
 
-void Collection::announce(const std::string& position, const Entry* before, const Entry* after) {
+void Collection::announce(const SharedText& position, const Entry* before, const Entry* after) {
   const bool was_empty = visible_ == 0;
   visible_ += shown(after) - shown(before);
-  failures_ += failing(after) - failing(before);
-  cached_list_ = {};
+  if (failing(after) != failing(before)) rarities().failures += failing(after) - failing(before);
+  if (rarities_) rarities_->cached_list = {};
   tracker_.written(*this);
 
   const auto leads = [&] {
@@ -89,15 +92,15 @@ void Collection::announce(const std::string& position, const Entry* before, cons
                         [](const auto& entry) { return entry.second.visible(); });
   };
   const auto notify_if = [&](Aspect aspect, const auto& changed) {
-    Linked<Dependency>& readers = readers_[static_cast<std::size_t>(aspect)];
+    const Roster<Dependency>& readers = readers_[static_cast<std::size_t>(aspect)];
     if (readers.empty() || !(failing(before) + failing(after) > 0 || changed())) return;
-    for (const Dependency& dependency : readers) dependency.reader->invalidate();
+    readers.for_each([](const Dependency& dependency) { dependency.reader->invalidate(); });
   };
   notify_if(Aspect::everything, [] { return true; });
   notify_if(Aspect::length, [&] { return shown(after) != shown(before); });
   notify_if(Aspect::emptiness, [&] { return was_empty != (visible_ == 0); });
   notify_if(Aspect::first, leads);
-  for (Listener& listener : listeners_) listener.on_change(position, before, after);
+  listeners_.for_each([&](Listener& listener) { listener.on_change(position, before, after); });
 }
 
 }  // namespace tactile::render

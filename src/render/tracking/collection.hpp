@@ -1,25 +1,24 @@
 #pragma once
 
 #include <array>
-#include <boost/intrusive/list.hpp>
-#include <boost/unordered/unordered_flat_map.hpp>
-#include <map>
+#include <boost/container/map.hpp>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
+#include "core/shared_text.hpp"
 #include "core/value.hpp"
+#include "render/tracking/roster.hpp"
 
 namespace tactile::render {
 
 class Collection;
 class Tracker;
-using CollectionPointer = std::shared_ptr<Collection>;
-
-/// A link that leaves its list when it is destroyed.
-using Link = boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
-template <typename T>
-using Linked = boost::intrusive::list<T, boost::intrusive::constant_time_size<false>>;
+using CollectionPointer = boost::intrusive_ptr<Collection>;
 
 /// Which loops skip an object.
 enum class Aside : std::uint8_t { no, unless_asked, always };
@@ -51,36 +50,54 @@ class Reader {
   ~Reader() = default;
 };
 
-struct Dependency : Link {
+struct Dependency : Enrolled {
   CollectionPointer on;
   Aspect aspect = Aspect::everything;
   Reader* reader = nullptr;
 };
 
 /// Follows a collection entry by entry. It must not destroy any listener while it is told.
-class Listener : public Link {
+class Listener : public Enrolled {
  public:
   /// `before` is null for a new entry, `after` for one that is gone.
-  virtual void on_change(const std::string& position, const Entry* before, const Entry* after) = 0;
+  virtual void on_change(const SharedText& position, const Entry* before, const Entry* after) = 0;
 
  protected:
   ~Listener() = default;
+};
+
+/// Hashes and compares collections as their names.
+struct ByName {
+  static std::string_view name(std::string_view given) { return given; }
+  static std::string_view name(const Collection* collection);
+
+  struct Hash {
+    using is_transparent = void;
+    std::size_t operator()(const auto& named) const { return std::hash<std::string_view>()(name(named)); }
+  };
+  template <typename Compare>
+  struct Using {
+    using is_transparent = void;
+    bool operator()(const auto& a, const auto& b) const { return Compare()(name(a), name(b)); }
+  };
 };
 
 /// Finds the collections that exist, without keeping them alive. It must outlive them.
 struct Registry {
   [[nodiscard]] bool empty() const { return by_name.empty(); }
 
-  boost::unordered_flat_map<std::string_view, Collection*> by_name;
+  boost::unordered_flat_set<Collection*, ByName::Hash, ByName::Using<std::equal_to<>>> by_name;
   /// Kept too if its owner has set it.
-  std::optional<std::map<std::string_view, Collection*>> in_order;
+  std::optional<std::set<Collection*, ByName::Using<std::less<>>>> in_order;
 };
 
 /// All that templates can read is one of these: entries in the byte order of their positions.
 /// No position is a prefix of another. A collection lives only while something uses it.
-class Collection : public std::enable_shared_from_this<Collection> {
+///
+/// There are about ten for each route, so it is kept to 128 bytes.
+class Collection : public boost::intrusive_ref_counter<Collection, boost::thread_unsafe_counter> {
  public:
-  using Entries = std::map<std::string, Entry, std::less<>>;
+  using Entries = boost::container::map<SharedText, Entry, std::less<>>;
 
   explicit Collection(Tracker& tracker) : tracker_(tracker) {}
   Collection(const Collection&) = delete;
@@ -88,26 +105,26 @@ class Collection : public std::enable_shared_from_this<Collection> {
 
   /// Null if `registry` has none under `name`.
   static CollectionPointer find(const Registry& registry, std::string_view name);
-  void enter(Registry& registry, std::string name);
-  [[nodiscard]] const std::string& name() const { return name_; }
+  void enter(Registry& registry, SharedText name);
+  [[nodiscard]] const SharedText& name() const { return name_; }
   /// For the collections that filters derive from this one.
-  Registry& derived();
+  Registry& derived() { return rarities().derived; }
 
-  Entries::const_iterator put(std::string position, Entry entry);
+  Entries::const_iterator put(SharedText position, Entry entry);
   void erase(std::string_view position);
 
   /// These record no dependency.
   [[nodiscard]] const Entries& entries() const { return entries_; }
   [[nodiscard]] const Entry* first_visible() const;
   [[nodiscard]] std::size_t visible_count() const { return visible_; }
-  [[nodiscard]] bool has_failures() const { return failures_ > 0; }
+  [[nodiscard]] bool has_failures() const { return rarities_ && rarities_->failures > 0; }
   /// The visible values.
   const Value& list();
 
   void subscribe(Dependency& dependency) {
-    readers_[static_cast<std::size_t>(dependency.aspect)].push_back(dependency);
+    readers_[static_cast<std::size_t>(dependency.aspect)].add(dependency);
   }
-  void subscribe(Listener& listener) { listeners_.push_back(listener); }
+  void subscribe(Listener& listener) { listeners_.add(listener); }
   [[nodiscard]] Tracker& tracker() const { return tracker_; }
   /// Whether an entry can be `failed`.
   [[nodiscard]] virtual bool fallible() const { return false; }
@@ -116,18 +133,26 @@ class Collection : public std::enable_shared_from_this<Collection> {
   void leave_registry();
 
  private:
-  void announce(const std::string& position, const Entry* before, const Entry* after);
+  void announce(const SharedText& position, const Entry* before, const Entry* after);
 
+  /// What few collections have.
+  struct Rarities {
+    Registry derived;
+    Value cached_list;
+    std::uint32_t failures = 0;
+  };
+  Rarities& rarities();
+
+  std::uint32_t visible_ = 0;
   Tracker& tracker_;
   Entries entries_;
-  std::array<Linked<Dependency>, 4> readers_;
-  Linked<Listener> listeners_;
+  std::array<Roster<Dependency>, 4> readers_;
+  Roster<Listener> listeners_;
   Registry* registry_ = nullptr;
-  std::string name_;
-  std::unique_ptr<Registry> derived_;
-  Value cached_list_;
-  std::uint32_t visible_ = 0;
-  std::uint32_t failures_ = 0;
+  SharedText name_;
+  std::unique_ptr<Rarities> rarities_;
 };
+
+inline std::string_view ByName::name(const Collection* collection) { return collection->name(); }
 
 }  // namespace tactile::render

@@ -13,7 +13,7 @@ void Tracker::read(const CollectionPointer& collection, Aspect aspect) {
 void Tracker::written(Collection& collection) {
   changed(&collection);
   if (influence != nullptr && influence->on_read.insert(&collection).second) {
-    influence->alive.insert(collection.shared_from_this());
+    influence->alive.emplace(&collection);
   }
 }
 

@@ -30,7 +30,7 @@ class Filtered final : public Derived, public Listener {
   [[nodiscard]] bool fallible() const override { return true; }
   [[nodiscard]] const jinja::Arguments& arguments() const { return refinement_.arguments; }
 
-  void on_change(const std::string& position, const Entry* before, const Entry* after) override {
+  void on_change(const SharedText& position, const Entry* before, const Entry* after) override {
     const auto old = before == nullptr ? std::nullopt : transform(position, *before);
     auto now = after == nullptr ? std::nullopt : transform(position, *after);
     const bool moved = old && (!now || now->first != old->first);
@@ -39,7 +39,7 @@ class Filtered final : public Derived, public Listener {
   }
 
  private:
-  std::optional<std::pair<std::string, Entry>> transform(const std::string& position, Entry entry) {
+  std::optional<std::pair<SharedText, Entry>> transform(const SharedText& position, Entry entry) {
     const jinja::Filter& filter = *refinement_.filter;
     const bool sorts = filter.tracking == jinja::Filter::Tracking::sort;
     std::string sort_key;
@@ -65,7 +65,7 @@ class Filtered final : public Derived, public Listener {
     }
     if (!kept) return std::nullopt;
     if (sorts && entry.failed) sort_key = '\0';
-    return std::pair(sort_key + position, std::move(entry));
+    return std::pair(sorts ? SharedText(sort_key.append(position.view())) : position, std::move(entry));
   }
 
   jinja::Refinement refinement_;
@@ -83,15 +83,15 @@ class Partition final : public Derived, public Listener {
     std::string key;
     jinja::append_sortable(key, wanted);
     if (CollectionPointer known = find(derived(), key)) return known;
-    auto made = std::make_shared<Derived>(shared_from_this());
+    CollectionPointer made = new Derived(this);
     for (auto at = index_.lower_bound({key, ""}); at != index_.end() && at->first == key; ++at) {
       made->put(at->second, source().entries().at(at->second));
     }
-    made->enter(derived(), std::move(key));
+    made->enter(derived(), key);
     return made;
   }
 
-  void on_change(const std::string& position, const Entry* before, const Entry* after) override {
+  void on_change(const SharedText& position, const Entry* before, const Entry* after) override {
     const std::string old_key = key_of(before);
     const std::string new_key = key_of(after);
     if (!old_key.empty() && old_key != new_key) {
@@ -121,13 +121,13 @@ class Partition final : public Derived, public Listener {
   Value path_;
   jinja::Site site_;
   FilterRunner& runner_;
-  std::set<std::pair<std::string, std::string>> index_;
+  std::set<std::pair<std::string, SharedText>> index_;
 };
 
 template <typename View, typename... Args>
-std::shared_ptr<View> attach(const CollectionPointer& source, std::string name, Args&&... args) {
-  auto view = std::make_shared<View>(source, std::forward<Args>(args)...);
-  view->enter(source->derived(), std::move(name));
+boost::intrusive_ptr<View> attach(const CollectionPointer& source, const std::string& name, Args&&... args) {
+  boost::intrusive_ptr<View> view = new View(source, std::forward<Args>(args)...);
+  view->enter(source->derived(), name);
   for (const auto& [position, entry] : source->entries()) view->on_change(position, nullptr, &entry);
   source->subscribe(*view);
   return view;
@@ -140,9 +140,8 @@ CollectionPointer derive_view(const CollectionPointer& source, jinja::Refinement
   if (const auto selection = jinja::equality_selection(refinement); selection && !source->fallible()) {
     std::string name = fmt::format("{} by {}", refinement.site, selection->first.hash());
     name += selection->first.as_string();
-    auto partition = std::static_pointer_cast<Partition>(Collection::find(source->derived(), name));
-    if (!partition)
-      partition = attach<Partition>(source, std::move(name), selection->first, refinement.site, runner);
+    auto partition = boost::static_pointer_cast<Partition>(Collection::find(source->derived(), name));
+    if (!partition) partition = attach<Partition>(source, name, selection->first, refinement.site, runner);
     return partition->part(selection->second);
   }
 
@@ -153,7 +152,7 @@ CollectionPointer derive_view(const CollectionPointer& source, jinja::Refinement
   for (; CollectionPointer known = Collection::find(source->derived(), name); name += '+') {
     if (identical(static_cast<Filtered&>(*known).arguments(), refinement.arguments)) return known;
   }
-  return attach<Filtered>(source, std::move(name), std::move(refinement), runner);
+  return attach<Filtered>(source, name, std::move(refinement), runner);
 }
 
 }  // namespace tactile::render

@@ -93,6 +93,14 @@ TEST_F(Pem, HoweverItWasSavedGivesTheSameText) {
   EXPECT_EQ(ERR_peek_error(), 0U);
 }
 
+TEST_F(Pem, ACheckAgreesWhetherOrNotThePairWasJustWritten) {
+  const std::string written = must(normalize_key_pair(clean)).pem;
+  EXPECT_EQ(error_of(check_key_pair(leaf + root.private_key())), "the private key doesn't match the certificate");
+  EXPECT_FALSE(check_key_pair(written.substr(0, written.size() - 10)));
+  EXPECT_TRUE(check_key_pair(written));
+  EXPECT_TRUE(check_key_pair(written));
+}
+
 TEST_F(Pem, ABundleOfAuthoritiesKeepsOnlyCertificates) {
   EXPECT_EQ(must(normalize_authorities(replaced(root_certificate + key + middle_certificate, "\n", "\r\n"))),
             root_certificate + middle_certificate);

@@ -8,6 +8,14 @@
 
 namespace tactile::cli {
 
+/// For a long run. Before 2.1, a thread that falls idle keeps the pages that it has just freed, even if it
+/// collects.
+inline void return_freed_pages() {
+#if MI_MALLOC_VERSION < 210
+  mi_option_set(mi_option_decommit_delay, 0);
+#endif
+}
+
 /// Spares a short run most of its page faults. It would add to the memory of a long one.
 inline void prefer_large_pages() {
   static constexpr std::size_t kLargePage = std::size_t{2} << 20;
