@@ -1,15 +1,15 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(tactile VERSION 0.1.0 LANGUAGES CXX)
 
 option(TACTILE_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
-option(TACTILE_COVERAGE "Instrument for llvm-cov" OFF)
+option(TACTILE_COVERAGE "Instrument for gcov" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 
 # The architecture: a folder of src/ may include only what it USES, and what those use.
-tactile_module(core LINKS fmt::fmt tl::expected Boost::headers Boost::json PkgConfig::yaml OpenSSL::Crypto)
+tactile_module(core LINKS fmt::fmt Boost::headers Boost::json PkgConfig::yaml OpenSSL::Crypto)
 tactile_module(store USES core)
 tactile_module(net USES core LINKS CURL::libcurl OpenSSL::SSL Threads::Threads)
 tactile_module(kube USES core store net LINKS PkgConfig::prometheus)

@@ -1,5 +1,5 @@
 # One image for the controller and the proxy, so that a configuration is checked by the HAProxy that will run it.
-ARG BUILD_BASE=docker.io/library/debian:12-slim
+ARG BUILD_BASE=docker.io/library/gcc:16
 ARG HAPROXY_BASE=docker.io/library/haproxy:3.4
 
 FROM ${BUILD_BASE} AS tools
@@ -12,7 +12,7 @@ COPY . .
 # The locale, folder and options are those of `make build`, so that a compiler cache mounted from the host applies.
 ARG LANG
 ARG LC_ALL
-RUN cmake -S . -B build/release -G Ninja -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Release -DTACTILE_TESTS=OFF \
+RUN cmake -S . -B build/release -G Ninja -DCMAKE_BUILD_TYPE=Release -DTACTILE_TESTS=OFF \
  && ninja -C build/release tactile \
  && strip build/release/tactile \
  && scripts/relocate.sh build/release/tactile /image \

@@ -3,7 +3,7 @@ SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .NOTPARALLEL:
 
-SETUP := $(addprefix setup-,build test lint coverage bench image cluster conformance)
+SETUP := $(addprefix setup-,build test lint bench image cluster conformance)
 CONFIGURE := $(addprefix configure-,release debug coverage)
 .PHONY: build image sum-image deb unit e2e test test-cluster conformance test-all lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
 
@@ -67,7 +67,7 @@ conformance: setup-cluster setup-conformance build image
 test-all: test test-cluster conformance
 
 lint: setup-lint configure-release
-	clang-format-19 --dry-run --Werror $(CPP_FILES)
+	clang-format-22 --dry-run --Werror $(CPP_FILES)
 	$(VENV)/ruff format --check
 	$(VENV)/ruff check
 	$(VENV)/mypy
@@ -75,21 +75,21 @@ lint: setup-lint configure-release
 	luacheck --quiet --std lua54 --max-line-length 160 --read-globals core filter Map Regex -- library/*/files/*.lua.j2
 	CGO_ENABLED=0 PATH="$$PATH:$(CURDIR)/.tools/go/bin" go -C tests/conformance/suite vet
 	.tools/helm/bin/helm lint --strict charts/tactile
-	printf '%s\n' $(filter %.cpp,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy-19 --quiet -p build/release 2>&1 \
+	printf '%s\n' $(filter %.cpp,$(CPP_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy-22 --quiet -p build/release 2>&1 \
 	  | sed '/^[0-9]* warnings\? generated\.$$/d'
 
 format: setup-lint
-	clang-format-19 -i $(CPP_FILES)
+	clang-format-22 -i $(CPP_FILES)
 	$(VENV)/ruff check --fix-only
 	$(VENV)/ruff format
 
-coverage: export LLVM_PROFILE_FILE := $(CURDIR)/build/coverage/profiles/%4m.profraw
-coverage: setup-test setup-coverage configure-coverage
+coverage: setup-test configure-coverage
 	$(NINJA) build/coverage
-	rm -rf build/coverage/profiles
+	find build/coverage -name '*.gcda' -delete
 	$(CTEST) build/coverage
 	TACTILE=build/coverage/tactile $(VENV)/pytest
-	scripts/coverage_report.sh build/coverage
+	mkdir -p build/coverage/html
+	$(VENV)/gcovr -j $(JOBS) --filter src/ --txt --html-nested build/coverage/html/index.html build/coverage
 
 demo: setup-test build
 	@$(PYTHON) -m demo
@@ -108,5 +108,5 @@ $(SETUP): setup-%:
 	@scripts/setup.sh $*
 
 $(CONFIGURE): configure-%: setup-build
-	@test -e build/$*/build.ninja || cmake -S . -B build/$* -G Ninja -DCMAKE_CXX_COMPILER=clang++-19 $(options_$*)
+	@test -e build/$*/build.ninja || cmake -S . -B build/$* -G Ninja $(options_$*)
 	@ninja --quiet -C build/$* build.ninja

@@ -37,9 +37,9 @@ class NetworkedContender:
 
     def __init__(self, lab: Lab, config: Object | None = None) -> None:
         self._fleet = Fleet(lab, tools.HAPROXY_SERIES[-1:], replicas=1)
-        (self._controller,), (self._pod,) = self._fleet.controllers, self._fleet.pods
-        self.proxy = self._pod.proxy
-        self.haproxy: Master | None = self._pod.haproxy
+        (self._controller,), (self.pod,) = self._fleet.controllers, self._fleet.pods
+        self.proxy = self.pod.proxy
+        self.haproxy: Master | None = self.pod.haproxy
         self._fleet.configure({"controller": None}, config or {})  # With the default pacing.
         self._fleet.start_pods()
 
@@ -48,10 +48,10 @@ class NetworkedContender:
         return self._controller.process
 
     def pids(self) -> dict[str, list[int]]:
-        haproxy = self._pod.haproxy.processes()
+        haproxy = self.pod.haproxy.processes()
         return {
             "controller": [self._controller.process.pid],
-            "agent": [self._pod.process.pid],
+            "agent": [self.pod.process.pid],
             "haproxy": [haproxy.master, *haproxy.workers],
         }
 

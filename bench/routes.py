@@ -59,10 +59,10 @@ class Route:
     identity: pki.Identity | None = None
 
     @classmethod
-    def plain(cls, name: str, service: Service | None = None) -> "Route":
+    def plain(cls, name: str, service: Service | None = None) -> Route:
         return cls(name, service or Service(name), f"{name}.test")
 
-    def secured(self) -> "Route":
+    def secured(self) -> Route:
         self.identity = pki.server(self.host)
         return self
 

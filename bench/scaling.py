@@ -13,6 +13,7 @@ from bench.measure import CHANGES, Changes, Delays, Figures, Running, Turns
 from bench.observer import Observer
 from bench.shapes import Scene
 from bench.targets import Targets
+from harness import tools
 from harness.lab import Lab
 
 _ROW = "{:<34}" + "{:>10}{:>9}" * 3 + "{:>12}   {}"
@@ -70,13 +71,24 @@ def _idle_share(tactile: Running, seconds: float) -> dict[str, float]:
     return _cpu_since(before, tactile, seconds)
 
 
+def _audits_share(tactile: Running) -> float:
+    """Of a core, for the `haproxy -c` behind runtime changes. It runs too seldom to wait for: once a minute per MiB."""
+    assert isinstance(tactile.subject, NetworkedContender)
+    pod = tactile.subject.pod
+    seconds = usage.cpu_seconds_of(
+        [tools.haproxy(pod.series), "-c", "-C", pod.folder, "-f", "haproxy.cfg"], pod.environment
+    )
+    return seconds / (60 * max(1, sum(map(len, pod.files().values())) / 2**20))
+
+
 def _under_churn(lab: Lab, tactile: Running, changes: Changes, samples: int, results: Results) -> None:
-    """With 100 samples, CPU is counted for over a minute, so that it includes the work that is done by the clock."""
+    """With 100 samples, CPU is counted for over 30 s, so that it includes a round of the agent's drift check."""
     with closing(churn.Churn(lab.cluster)) as stream:
         usage.wait_until_quiet(tactile.observer.pids)
         before = _cpu_seconds(tactile)
-        count = stream.run(lambda made: made < 31 * samples)
+        count = stream.run(lambda made: made < 16 * samples)
         results.cpu_per_change = _cpu_since(before, tactile, count)
+        results.cpu_per_change["audits"] = _audits_share(tactile) / churn.RATE
         with stream.in_background():
             results.under_churn = changes.time(replace(tactile.observer, pids=()), 2 * samples)
     results.after_churn_mib = tactile.resident_mib()

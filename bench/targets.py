@@ -14,4 +14,4 @@ class Targets:
     def table(self) -> str:
         rows = [("Measure", "Figure", "Target", ""), *self.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)

@@ -1,9 +1,10 @@
 """What processes use, read from /proc."""
 
-import os
 import re
+import resource
+import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,11 +18,16 @@ def resident_mib(pids: Sequence[int]) -> float:
 
 
 def cpu_seconds(pids: Sequence[int]) -> float:
-    """With that of the threads and the children that have ended, such as `haproxy -c`."""
-    stats = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids)
-    children = sum(int(ticks) for stat in stats for ticks in stat[13:15]) / os.sysconf("SC_CLK_TCK")
+    """With that of threads that have ended, but not of children."""
     # That is the number of a process's CPU clock, as clock_getcpuclockid(3) makes it.
-    return children + sum(time.clock_gettime(~pid << 3 | 2) for pid in pids)
+    return sum(time.clock_gettime(~pid << 3 | 2) for pid in pids)
+
+
+def cpu_seconds_of(command: Sequence[str | Path], environment: Mapping[str, str]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, env=environment, check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def _demand_seconds(pids: Sequence[int]) -> float:

@@ -1,5 +1,5 @@
 # Fails if a file under FOLDER includes a header of a module that is not in VISIBLE.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 file(GLOB_RECURSE files ${FOLDER}/*.cpp ${FOLDER}/*.hpp)
 foreach(file IN LISTS files)
   file(STRINGS ${file} includes REGEX "^#include \"")

@@ -1,5 +1,5 @@
 # Writes OUTPUT, which defines config::bundled_libraries() as FILES, named relative to ROOT.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 set(entries "")
 foreach(file IN LISTS FILES)
   file(RELATIVE_PATH name ${ROOT} ${file})

@@ -3,6 +3,13 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS tactile COMPONENT program)
+# A distribution's C++ runtime may be older than the compiler's. Linked statically, it would clash with the one that
+# the other libraries load.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so OUTPUT_VARIABLE runtime
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+file(REAL_PATH ${runtime} runtime)
+install(FILES ${runtime} RENAME libstdc++.so.6 DESTINATION lib/tactile COMPONENT program)
+set_target_properties(tactile PROPERTIES INSTALL_RPATH $ORIGIN/../lib/tactile)
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/tactile)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/tactile)
@@ -15,7 +22,7 @@ write_basic_package_version_file(tactile-config-version.cmake COMPATIBILITY Same
 install(FILES cmake/tactile-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/tactile-config-version.cmake
         DESTINATION ${package} COMPONENT library)
 
-# `make deb` packs the program alone.
+# `make deb` packs the program without the library.
 set(CPACK_GENERATOR DEB)
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} tactile program /)
 set(CPACK_STRIP_FILES ON)

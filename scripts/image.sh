@@ -37,7 +37,7 @@ fi >"$scratch/apt.conf"
 
 registry_bases() {
   local base
-  build_base=$library/debian:12-slim
+  build_base=$library/gcc:16
   haproxy_base=$library/haproxy:$series
   for base in "$build_base" "$haproxy_base"; do
     buildah pull --quiet --policy missing "$base" >/dev/null || return
@@ -73,6 +73,20 @@ debian_bases() {
   buildah build --quiet --pull-never --network host -f "$recipe" -t "$haproxy_base" "$scratch/haproxy" >/dev/null
 }
 
+# Debian has neither in the versions needed.
+lend_compiler_and_cmake() {
+  local cmake prefix
+  cmake=$(realpath "$(command -v cmake)")
+  mkdir "$scratch/bin"
+  ln -s "$cmake" "$scratch/bin/cmake"
+  cp --dereference --preserve=mode,timestamps "$(command -v c++)" "$scratch/bin/c++"
+  for prefix in "${cmake%/bin/*}" "$(realpath "$(c++ -print-search-dirs | sed -n 's/^install: //p')/../../../..")"; do
+    [[ $prefix != /usr ]] || die "BASES=debian needs GCC and CMake in folders of their own, not in /usr"
+    options+=(--volume "$prefix:$prefix:ro")
+  done
+  options+=(--volume "$scratch/bin:/usr/local/bin:ro")
+}
+
 [[ $bases == auto && -e $images/bases ]] && bases=$(<"$images/bases")
 if [[ $bases != debian ]] && registry_bases; then
   bases=registry
@@ -103,6 +117,7 @@ if [[ $bases == debian ]]; then
   # One security update that the host lacks would make every compile a miss. Within a release, its headers fit the
   # newer libraries. They are mounted only once the stage `tools` has installed its own.
   "$root/scripts/setup.sh" build
+  lend_compiler_and_cmake
   build --target tools "$@"
   options+=(--volume /usr/include:/usr/include:ro)
 fi

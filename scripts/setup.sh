@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Installs what is missing for the given jobs: build, test, lint, coverage, bench, image, cluster, conformance
+# Installs what is missing for the given jobs: build, test, lint, bench, image, cluster, conformance
 # (default: build test lint).
-# System packages come from apt on Debian 12 and 13; everything else goes into .tools/.
+# GCC 16, Python 3.15 and CMake 4.4 are yours to provide. System packages come from apt on Debian 12 and 13; everything
+# else goes into .tools/.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -18,19 +19,18 @@ debian=$(
 boost=
 [[ $debian == 12 ]] && boost=1.81
 
-# Each entry is a Debian package and what it has to provide: a command, a <header>, a Python module (py:)
-# or a file of the compiler (clang:).
+# Each entry is a Debian package and what it has to provide: a command or a <header>.
 build_needs=(
-  clang-19=clang++-19 cmake=cmake ninja-build=ninja pkg-config=pkg-config
+  "libc6-dev=<stdio.h>" binutils=strip ninja-build=ninja pkg-config=pkg-config
   "libboost$boost-dev=<boost/unordered/unordered_flat_map.hpp>" "libboost-json$boost-dev=<boost/json.hpp>"
   "libcurl4-openssl-dev=<curl/curl.h>" "libssl-dev=<openssl/ssl.h>" "libyaml-dev=<yaml.h>" "libre2-dev=<re2/re2.h>"
-  "libfmt-dev=<fmt/core.h>" "libcli11-dev=<CLI/CLI.hpp>" "libexpected-dev=<tl/expected.hpp>"
+  "libfmt-dev=<fmt/core.h>" "libcli11-dev=<CLI/CLI.hpp>"
   "libgtest-dev=<gtest/gtest.h>" "libgmock-dev=<gmock/gmock.h>" "prometheus-cpp-dev=<prometheus/registry.h>"
   "libmimalloc-dev=<mimalloc.h>"
 )
-test_needs=(python3-venv=py:ensurepip git=git iproute2=ip curl=curl openssl=openssl)
+test_needs=(git=git iproute2=ip curl=curl openssl=openssl)
 [[ -n ${KUBEBUILDER_ASSETS:-} ]] || test_needs+=(etcd-server=etcd)
-lint_needs=(python3-venv=py:ensurepip git=git clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck
+lint_needs=(git=git clang-format-22=clang-format-22 clang-tidy-22=clang-tidy-22 shellcheck=shellcheck
   lua-check=luacheck)
 image_needs=(buildah=buildah mmdebstrap=mmdebstrap patchelf=patchelf git=git)
 cluster_needs=(
@@ -39,7 +39,6 @@ cluster_needs=(
 )
 # An existing cluster needs none of them, and Debian's containerd would displace the one of Docker's own packages.
 [[ -z ${TEST_KUBECONFIG:-} ]] || cluster_needs=()
-coverage_needs=(llvm-19=llvm-cov-19 libclang-rt-19-dev=clang:include/profile)
 # Worth having where apt can provide them, but no job stops for their lack elsewhere.
 debian_extras=(ca-certificates ccache mold dpkg-dev file)
 
@@ -59,9 +58,7 @@ as_root() {
 
 provided() {
   case $1 in
-    \<*) echo "#if !__has_include($1)"$'\n#error\n#endif' | clang++-19 -E -x c++ - &>/dev/null ;;
-    py:*) python3 -c "import sys, ${1#py:}; sys.exit(sys.version_info < (3, 11))" &>/dev/null ;;
-    clang:*) [[ -e $(clang++-19 -print-resource-dir 2>/dev/null)/${1#clang:} ]] ;;
+    \<*) echo "#if !__has_include($1)"$'\n#error\n#endif' | c++ -E -x c++ - &>/dev/null ;;
     *) has "$1" ;;
   esac
 }
@@ -97,8 +94,7 @@ system_packages() {
   for need; do
     what=${need#*=}
     provided "$what" && continue
-    what=${what/#py:/Python 3.11 or later with }
-    missing+=("${what/#clang:/compiler-rt with } (Debian: ${need%%=*})")
+    missing+=("$what (Debian: ${need%%=*})")
   done
   ((${#missing[@]} == 0)) ||
     die "only Debian 12 and 13 are set up automatically. Please install:$(printf '\n  %s' "${missing[@]}" | sort -u)"
@@ -106,12 +102,20 @@ system_packages() {
 
 python_packages() {
   local venv=$tools/venv wanted
-  wanted=$(echo "$venv"; cat "$root/requirements.txt")
+  python3 -c 'import sys; sys.exit(sys.version_info < (3, 15))' || die "python3 must be Python 3.15 or later"
+  wanted=$(echo "$venv"; python3 --version; cat "$root/requirements.txt")
   [[ -x $venv/bin/python && $(cat "$venv/installed" 2>/dev/null) == "$wanted" ]] && return
   say "installing Python packages"
   python3 -m venv --clear "$venv"
   "$venv/bin/pip" install --quiet --requirement "$root/requirements.txt"
   echo "$wanted" >"$venv/installed"
+}
+
+# For an image that has only the compiler. Debian's own CMake is too old.
+cmake_program() {
+  has cmake && return
+  system_packages pipx=pipx
+  as_root env PIPX_HOME=/opt/pipx PIPX_BIN_DIR=/usr/local/bin pipx install 'cmake>=4.4'
 }
 
 # conda_forge PREFIX SPEC...
@@ -175,7 +179,7 @@ gateway_module() {
 conformance_suite() {
   gateway_module conformance sigs.k8s.io/gateway-api/conformance
   suite_go test -c -o "$tools/gateway-api/bin/suite"
-  suite_go build -o "$tools/gateway-api/bin/echo" sigs.k8s.io/gateway-api/conformance/echo-basic
+  suite_go build -o "$tools/gateway-api/bin/echo" sigs.k8s.io/gateway-api-conformance-images/echo-basic
 }
 
 (($#)) || set -- build test lint
@@ -186,11 +190,10 @@ for job; do
     test) needs+=("${test_needs[@]}") ;;
     bench) needs+=("${test_needs[@]}" wrk=wrk) ;;
     lint) needs+=("${lint_needs[@]}") ;;
-    coverage) needs+=("${coverage_needs[@]}") ;;
     image) needs+=("${image_needs[@]}") ;;
     cluster) needs+=("${test_needs[@]}" "${image_needs[@]}" "${cluster_needs[@]}") ;;
     conformance) ;;
-    *) die "unknown job '$job': choose from build, test, lint, coverage, bench, image, cluster, conformance" ;;
+    *) die "unknown job '$job': choose from build, test, lint, bench, image, cluster, conformance" ;;
   esac
 done
 
@@ -201,6 +204,7 @@ flock 9
 
 system_packages "${needs[@]}"
 for job; do
+  case $job in build) cmake_program ;; esac
   case $job in test | bench | lint | image | cluster) python_packages ;; esac
   case $job in test | bench | image | cluster) haproxy ;; esac
   case $job in test | bench | cluster) kubernetes ;; esac

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(sum-controller LANGUAGES CXX)
 
 set(TACTILE_GIT "" CACHE STRING "Build Tactile from this repository, in place of an installed one")

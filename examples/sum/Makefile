@@ -10,13 +10,12 @@ IMG ?= $(NAME):dev
 # With neither, `build` uses an installed one, found through CMAKE_PREFIX_PATH.
 TACTILE_TAG ?= $(if $(TACTILE_GIT),$(firstword $(shell git ls-remote $(TACTILE_GIT) HEAD)))
 CHECKOUT := $(if $(TACTILE_GIT),,$(if $(wildcard ../../src/kube),$(abspath ../..)))
-COMPILER ?= clang++-19
 BUILD_TYPE ?= Release
 CONTAINER_TOOL ?= docker
 DEPLOYMENT = build/$(NAME) manifests --image $(IMG) $(if $(CA_FILE),--ca-file $(CA_FILE))
 
 build:
-	cmake -S . -B build -G Ninja -DCMAKE_CXX_COMPILER=$(COMPILER) -DCMAKE_BUILD_TYPE=$(BUILD_TYPE) \
+	cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=$(BUILD_TYPE) \
 	  -DTACTILE_GIT=$(TACTILE_GIT)$(CHECKOUT) -DTACTILE_TAG=$(TACTILE_TAG) -DFETCHCONTENT_SOURCE_DIR_TACTILE=$(CHECKOUT)
 	cmake --build build
 

@@ -198,7 +198,7 @@ Result<Ack> Applier::load(std::string reason) {
   return ack;
 }
 
-tl::unexpected<Error> Applier::refuse(std::string_view action, const std::vector<std::string>& alerts) {
+std::unexpected<Error> Applier::refuse(std::string_view action, const std::vector<std::string>& alerts) {
   const std::string reason = haproxy::join(alerts, ' ');
   // An address may come free.
   bad_text_ = !haproxy::contains(reason, "cannot bind");

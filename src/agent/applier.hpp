@@ -47,7 +47,7 @@ class Applier {
   /// None if a reload has to wait.
   Result<std::optional<Ack>> take_effect(bool may_wait);
   Result<Ack> load(std::string reason);
-  tl::unexpected<Error> refuse(std::string_view action, const std::vector<std::string>& alerts);
+  std::unexpected<Error> refuse(std::string_view action, const std::vector<std::string>& alerts);
   Result<> connect(bool starts);
   void set_aside();
   void fall_back();

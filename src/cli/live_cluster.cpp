@@ -117,7 +117,7 @@ Result<std::string, offline::UrlFailure> LiveCluster::download(const config::Con
     while (!is_answered()) loop_.run();
   }
   if (answer.error.empty()) return std::string(answer.body.as_string());
-  return tl::unexpected(offline::UrlFailure({answer.error}, answer.forbidden));
+  return std::unexpected(offline::UrlFailure({answer.error}, answer.forbidden));
 }
 
 }  // namespace tactile::cli

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <expected>
 #include <string>
-#include <tl/expected.hpp>
 #include <utility>
 #include <vector>
 
@@ -43,21 +43,21 @@ struct Error {
 using Errors = std::vector<Error>;
 
 template <typename T = void, typename E = Error>
-class [[nodiscard]] Result : public tl::expected<T, E> {
+class [[nodiscard]] Result : public std::expected<T, E> {
  public:
-  using tl::expected<T, E>::expected;
+  using std::expected<T, E>::expected;
 };
 
-inline tl::unexpected<Error> fail(Error error) { return tl::unexpected<Error>(std::move(error)); }
-inline tl::unexpected<Errors> fail(Errors errors) { return tl::unexpected<Errors>(std::move(errors)); }
+inline std::unexpected<Error> fail(Error error) { return std::unexpected<Error>(std::move(error)); }
+inline std::unexpected<Errors> fail(Errors errors) { return std::unexpected<Errors>(std::move(errors)); }
 
 template <typename... Args>
-tl::unexpected<Error> fail(fmt::format_string<Args...> message, Args&&... args) {
+std::unexpected<Error> fail(fmt::format_string<Args...> message, Args&&... args) {
   return fail(Error{fmt::format(message, std::forward<Args>(args)...), {}});
 }
 
 template <typename... Args>
-tl::unexpected<Error> fail_at(Position where, fmt::format_string<Args...> message, Args&&... args) {
+std::unexpected<Error> fail_at(Position where, fmt::format_string<Args...> message, Args&&... args) {
   return fail(Error{fmt::format(message, std::forward<Args>(args)...), std::move(where)});
 }
 

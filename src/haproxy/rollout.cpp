@@ -12,7 +12,16 @@ using std::chrono::milliseconds;
 using TimePoint = Rollout::TimePoint;
 
 constexpr milliseconds kLongestWait = std::chrono::seconds(5);
-constexpr milliseconds kAuditInterval = std::chrono::minutes(1);
+
+/// A minute for each MiB, and one at least. So audits take the same share of a core at any size.
+milliseconds audit_interval(const FileSet& files) {
+  constexpr std::int64_t kMib = 1 << 20;
+  std::int64_t bytes = 0;
+  for (const auto& [path, chunks] : files.files()) {
+    for (const auto& [key, text] : chunks) bytes += std::ssize(text.view());
+  }
+  return milliseconds(std::chrono::minutes(std::max(bytes, kMib))) / kMib;
+}
 
 /// Spaces out the changes that need a reload or a check.
 class Pacer {
@@ -169,7 +178,7 @@ class Rollout::State {
     if (std::exchange(started_, true)) pacer_.release(now);
     gate_ = Gate::open;
     must_check_ = audit_needed_ = false;
-    audit_at_ = now + kAuditInterval;
+    audit_at_ = now + audit_interval(staged_.files());
     // The checked text has the servers of when the check began.
     for (const auto& [server, before] : staged_.config().before().servers) unfollowed_.insert(server);
     return reason;
@@ -207,7 +216,7 @@ class Rollout::State {
       return;
     }
     audit_needed_ = false;
-    audit_at_ = now + kAuditInterval;
+    audit_at_ = now + audit_interval(staged_.files());
     shipped_.reset();
     audit_ = {std::make_shared<const FileSet>(staged_.files()), revision_};
     step.check = audit_.job;

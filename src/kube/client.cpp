@@ -30,7 +30,7 @@ void Client::authenticate(const Handle& call) {
     const Handle alive = weak.lock();
     if (!alive) return;
     if (identity) return transmit(alive, *identity);
-    alive->on_done(tl::unexpected(ApiError::of(alive->request, identity.error().to_string())));
+    alive->on_done(std::unexpected(ApiError::of(alive->request, identity.error().to_string())));
   });
 }
 
@@ -43,13 +43,13 @@ void Client::transmit(const Handle& call, const Identity& identity) {
                             generation = identity.generation](Result<net::HttpResponse> response) {
     const Handle self = weak.lock();
     if (!response)
-      return self->on_done(tl::unexpected(ApiError::of(self->request, response.error().message)));
+      return self->on_done(std::unexpected(ApiError::of(self->request, response.error().message)));
     if (response->status / 100 == 2) return self->on_done(std::move(response->body));
     if (response->status == kUnauthorized) {
       credentials_.reject(generation);
       if (!std::exchange(self->renewed_credentials, true)) return authenticate(self);
     }
-    self->on_done(tl::unexpected(ApiError::of_response(self->request, *response)));
+    self->on_done(std::unexpected(ApiError::of_response(self->request, *response)));
   };
   net::HttpClient& connections = http.method == "GET" ? reads_ : writes_;
   call->exchange = connections.send(std::move(http), on_response, call->on_data);

@@ -165,13 +165,13 @@ Result<void, ApiError> Watcher::read_event(Watching& watching, std::string_view 
     ApiError error = ApiError::of(request(), cause);
     // Watching on from the same version would meet the same event.
     error.needs_fresh_list = true;
-    return tl::unexpected(std::move(error));
+    return std::unexpected(std::move(error));
   };
   const auto event = reader_.parse(line);
   if (!event) return unreadable(event.error().message);
   const std::string_view type = (*event)["type"].as_string();
   const Value& object = (*event)["object"];
-  if (type == "ERROR") return tl::unexpected(ApiError::of_status(request(), object));
+  if (type == "ERROR") return std::unexpected(ApiError::of_status(request(), object));
   if (version_of(object).empty()) return unreadable("an event has no resourceVersion");
 
   if (type == "BOOKMARK") {

@@ -6,7 +6,7 @@ namespace {
 constexpr int kMaxRedirects = 5;
 
 auto failure(std::string message, bool forbidden = false) {
-  return tl::unexpected(Download::Failure{std::move(message), forbidden});
+  return std::unexpected(Download::Failure{std::move(message), forbidden});
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ int run_with_respawn(const std::function<int()>& work) {
       ::sigprocmask(SIG_SETMASK, &before, nullptr);
       std::exit(work());
     }
-    if (child < 0) log::error(fail_system("start", "a process").value().message);
+    if (child < 0) log::error(fail_system("start", "a process").error().message);
     const Ending ending = child < 0 ? Ending{EXIT_FAILURE} : wait_for(child, signals);
     // A first start that fails has left nothing to keep alive, and its status should show.
     if (ending.asked_for || (first && ending.status == EXIT_FAILURE)) return ending.status;

@@ -33,7 +33,7 @@ int Descriptor::wait(int events, Clock::time_point deadline) const {
   return watched.revents;
 }
 
-tl::unexpected<Error> fail_system(std::string_view action, std::string_view subject) {
+std::unexpected<Error> fail_system(std::string_view action, std::string_view subject) {
   const std::string cause = std::generic_category().message(errno);
   return fail("cannot {} {}: {}", action, subject, cause);
 }

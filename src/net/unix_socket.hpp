@@ -37,7 +37,7 @@ class Descriptor {
 int poll_timeout(std::chrono::steady_clock::time_point deadline);
 
 /// The failure of the system call just made: "cannot <action> <subject>: <errno's text>".
-tl::unexpected<Error> fail_system(std::string_view action, std::string_view subject);
+std::unexpected<Error> fail_system(std::string_view action, std::string_view subject);
 
 /// A blocking client of a Unix stream socket.
 class UnixSocket {

@@ -24,12 +24,12 @@ Result<UrlFiles> read_url_files(const std::vector<std::string>& arguments) {
 Result<std::string, UrlFailure> as_downloaded(const config::Config& config, const render::UrlRequest& request,
                                               const Result<std::string>& content) {
   const auto origin = net::origin_of(request.url);
-  if (!origin) return tl::unexpected(UrlFailure(origin.error(), request.restricted));
+  if (!origin) return std::unexpected(UrlFailure(origin.error(), request.restricted));
   const auto allows = [&](const std::string& written) {
     return net::origin_of(written).value_or("") == *origin;
   };
   if (request.restricted && std::ranges::none_of(config.allowed_origins, allows))
-    return tl::unexpected(UrlFailure({*origin + " is not an allowed origin"}, true));
+    return std::unexpected(UrlFailure({*origin + " is not an allowed origin"}, true));
   if (!content) return fail(content.error());
   if (content->size() > request.max_bytes) return fail("its content is over {} bytes", request.max_bytes);
   return std::string(without_byte_order_mark(*content));

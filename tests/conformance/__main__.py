@@ -54,8 +54,7 @@ def main(report: Path, flags: list[str]) -> int:
     with open_cluster() as cluster, closing(Release(cluster)) as release:
         for image in suite_images:
             cluster.load_image(image.archive)
-        # Retries are still in the experimental channel.
-        files = [f"--filename={file}" for file in gateway_api.definitions("experimental")]
+        files = [f"--filename={file}" for file in gateway_api.definitions()]
         cluster.kubectl("apply", "--server-side", *files)
         cluster.kubectl("wait", "--for=condition=Established", *files)
         release.install({"gateway": {"aliases": True}})

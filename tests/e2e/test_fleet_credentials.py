@@ -15,7 +15,7 @@ def greeted(pod, identity):
     try:
         with pod.connect_as(identity) as connection:
             return connection.recv(1) != b""
-    except (ssl.SSLError, ConnectionResetError, BrokenPipeError):
+    except ssl.SSLError, ConnectionResetError, BrokenPipeError:
         return False
 
 

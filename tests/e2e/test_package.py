@@ -40,8 +40,10 @@ def test_it_serves_an_ingress_outside_the_checkout(request, monkeypatch, tmp_pat
     assert Path(f"/proc/{local.process.pid}/exe").samefile(program)
 
 
-def test_the_package_holds_the_stripped_program_alone(unpacked, tmp_path):
-    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [unpacked]
+def test_the_package_holds_the_stripped_program_and_its_runtime_alone(unpacked, tmp_path):
+    runtime = tmp_path / "usr/lib/tactile/libstdc++.so.6"
+    assert {path for path in tmp_path.rglob("*") if path.is_file()} == {unpacked, runtime}
+    assert f"{unpacked.parent}/../lib/tactile/libstdc++.so.6" in tools.output("ldd", unpacked)
     assert ".symtab" not in tools.output("readelf", "--sections", unpacked)
 
 

@@ -30,6 +30,7 @@ class Agent(Program):
         self.proxy = Proxy(ports.http_port, ports.https_port, self.address)
         self.folder = self.scratch / "run"
         self.haproxy = Master(self.folder / "master.sock")
+        self.environment = {"POD_IP": self.address}
         self.options: dict[str, object] = {}
         self._port = port
         self._tls = self.scratch / "tls"
@@ -53,7 +54,7 @@ class Agent(Program):
             "--healthz": f"{self.address}:{self._health.http_port}",
             "--haproxy": tools.haproxy(self.series),
         }
-        self._run("agent", options | self.options, {"POD_IP": self.address})
+        self._run("agent", options | self.options, self.environment)
 
     def connect(self) -> socket.socket:
         """To the port on which it takes updates."""

@@ -12,9 +12,9 @@ VERSION = "gateway.networking.k8s.io/v1"
 CONTROLLER = "tactile.dev/gateway-controller"
 
 
-def definitions(channel: str = "standard") -> list[Path]:
+def definitions() -> list[Path]:
     """Leaves out the admission policy beside them, and the kinds that are still in another group."""
-    files = (tools.gateway_api("api") / "config/crd" / channel).glob("gateway.networking.k8s.io_*.yaml")
+    files = (tools.gateway_api("api") / "config/crd/standard").glob("gateway.networking.k8s.io_*.yaml")
     return sorted(file for file in files if "_vap_" not in file.name)
 
 

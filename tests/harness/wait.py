@@ -4,15 +4,13 @@ import time
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from http.client import HTTPException
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _SHORTEST_PAUSE = 0.00025
 _PAUSE_SHARE = 0.02
 
 
-def until(probe: Callable[[], T], accept: Callable[[T], object] = bool, *, what: str, timeout: float = 20) -> T:
+def until[T](probe: Callable[[], T], accept: Callable[[T], object] = bool, *, what: str, timeout: float = 20) -> T:
     """Calls `probe` until `accept` takes its result, and returns that. A connection error counts as "not yet".
 
     The pause between calls is 2% of the time waited so far, and 0.25 ms at least. So the time this takes measures
@@ -33,7 +31,7 @@ def until(probe: Callable[[], T], accept: Callable[[T], object] = bool, *, what:
         time.sleep(max(_SHORTEST_PAUSE, waited * _PAUSE_SHARE))
 
 
-def equal(probe: Callable[[], T], expected: T, *, timeout: float = 20) -> None:
+def equal[T](probe: Callable[[], T], expected: T, *, timeout: float = 20) -> None:
     until(probe, lambda seen: seen == expected, what=repr(expected), timeout=timeout)
 
 

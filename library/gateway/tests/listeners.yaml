@@ -87,3 +87,18 @@ a-route-ranks-by-its-own-host-name:
   assertions:
     - {type: request, port: 8000, host: shop.test, expect: {backend: default_b_80}}
     - {type: request, port: 8000, host: other.test, expect: {status: 404}}
+
+a-listener-with-filters-serves-nothing:
+  fixtures:
+    gateways:
+      - <<: *gateway
+        spec:
+          gatewayClassName: tactile
+          listeners:
+            - {name: guarded, port: 8000, protocol: HTTP, hostname: shop.test, filters: {requests: [{type: ExternalAuth}]}}
+            - {name: rest, port: 8000, protocol: HTTP}
+    httproutes: [*route]
+  assertions:
+    - {type: request, port: 8000, host: shop.test, expect: {status: 404}}
+    - {type: request, port: 8000, host: other.test, expect: {backend: default_a_80}}
+    - {type: contains, target: status:gateways/default/edge, pattern: "filters aren't supported"}

@@ -52,7 +52,7 @@ Value in_network(Machine& machine, const Value& input, const Arguments& argument
   const auto [given] = arguments.bind(1, "networks");
   const auto address = parse_address(input);
   bool found = false;
-  for (const Value& each : given.is_string() ? std::vector{given} : iterate(given)) {
+  for (const Value& each : iterate(given.is_string() ? Value::list({given}) : given)) {
     machine.spend(1);
     const auto network = parse_address(each);
     if (!network) blame(each, "a network is not of the form 10.0.0.0/8 or fd00::/8");

@@ -50,7 +50,7 @@ Result<std::string, ApiError> Cluster::send(const Request& request) {
   const auto answer = std::make_shared<std::promise<Answer>>();
   client_.loop().post([this, &request, answer] {
     if (!may_write_())
-      return answer->set_value(tl::unexpected(ApiError::of(request, "this replica doesn't lead")));
+      return answer->set_value(std::unexpected(ApiError::of(request, "this replica doesn't lead")));
     // The call holds its own handle, so that it is dropped on the loop.
     const auto call = std::make_shared<Client::Handle>();
     *call = client_.send(request, [call, answer](Answer outcome) {

@@ -14,11 +14,11 @@ std::string json_name(std::string_view member) {
   return name;
 }
 
-tl::unexpected<Error> mismatch(const Value& found, std::string_view what) {
+std::unexpected<Error> mismatch(const Value& found, std::string_view what) {
   return fail(": expected {}, found {}", what, found.kind_name());
 }
 
-tl::unexpected<Error> inside(std::string_view step, const Error& error) {
+std::unexpected<Error> inside(std::string_view step, const Error& error) {
   return fail("{}{}{}", step, error.message.starts_with(':') ? "" : ".", error.message);
 }
 

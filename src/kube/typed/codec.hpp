@@ -69,9 +69,9 @@ void for_each_field(const auto& visit) {
 }
 
 /// `what` is such as "a string".
-tl::unexpected<Error> mismatch(const Value& found, std::string_view what);
+std::unexpected<Error> mismatch(const Value& found, std::string_view what);
 /// Puts a field's name or an index before the path that an error starts with.
-tl::unexpected<Error> inside(std::string_view step, const Error& error);
+std::unexpected<Error> inside(std::string_view step, const Error& error);
 
 }  // namespace detail
 

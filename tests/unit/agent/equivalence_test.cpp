@@ -127,7 +127,7 @@ TEST_P(Equivalence, AFolderOfCertificatesChangesAtRunTime) {
 
 TEST_P(Equivalence, EveryOptionThatThePlannerPassesOnIsAccepted) {
   Harness proxy(GetParam());
-  const std::string& pair = key_pair("a");
+  const std::string pair = key_pair("a");
   proxy.snapshot(haproxy::site());
   const std::string line =
       " 127.0.0.1:9 disabled ssl verify required ca-file ssl/ca.pem crt ssl/client.pem sni str(a) verifyhost "

@@ -123,8 +123,8 @@ TEST(Faults, CoverMapsCrtListsAndKeyPairs) {
   EXPECT_THAT(only(whole("maps/list", "ssl/a.pem [alpn h2\n")), HasSubstr("brackets"));
   EXPECT_EQ(only(whole("ssl/unused.pem", "junk")), "0");
 
-  const std::string& a = key_pair("a");
-  const std::string& b = key_pair("b");
+  const std::string a = key_pair("a");
+  const std::string b = key_pair("b");
   const std::string certificate = a.substr(0, a.rfind("-----BEGIN"));
   EXPECT_THAT(only(whole("ssl/a.pem", certificate + b.substr(b.rfind("-----BEGIN")))),
               HasSubstr("ssl/a.pem: the private key doesn't match"));

@@ -99,6 +99,18 @@ TEST(Rollout, ShipsRuntimeChangesAtOnceAndChecksBehindThemOnceAMinute) {
   EXPECT_EQ(driver.checks.size(), 1);
 }
 
+TEST(Rollout, ChecksBehindALargeTextLessOften) {
+  Driver driver;
+  FileDelta files = site();
+  files["files/large"].chunks[""] = std::string(3 << 20, 'x');
+  driver.start(files);
+  driver.stage(server("s"));
+  driver.pass(179s);
+  EXPECT_THAT(driver.checks, IsEmpty());
+  driver.pass(2s);
+  EXPECT_EQ(driver.checks.size(), 1);
+}
+
 TEST(Rollout, DoublesTheWaitWhileReloadsKeepComing) {
   Driver driver;
   driver.start();

@@ -211,7 +211,7 @@ frontend main from base
       for (const auto& [place, text] : by_place) {
         const std::string own = std::to_string(salt_) + place;
         if (key.empty() || std::hash<std::string>()(own) % 3 != 0) key = own;
-        chunks[key] += (salt_ % 2 == 0 ? "" : "# note\n\n") + text + "\n";
+        chunks[key] = std::string(chunks[key]) + (salt_ % 2 == 0 ? "" : "# note\n\n") + text + "\n";
       }
     }
     return rendered;

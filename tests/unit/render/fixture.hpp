@@ -65,8 +65,9 @@ watchedResources:
   /// The first line of a file that holds `text`.
   [[nodiscard]] OutputLine line(const std::string& text, const std::string& path = "haproxy.cfg") const {
     for (const auto& [key, chunk] : files.files().at(path)) {
-      if (const std::size_t at = chunk.find(text); at != std::string::npos) {
-        return {path, key, static_cast<int>(std::ranges::count(chunk.substr(0, at), '\n'))};
+      if (const std::size_t at = chunk.view().find(text); at != std::string::npos) {
+        return {path, std::string(key),
+                static_cast<int>(std::ranges::count(chunk.view().substr(0, at), '\n'))};
       }
     }
     ADD_FAILURE() << "no line holds " << text;

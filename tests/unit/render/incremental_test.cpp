@@ -27,7 +27,7 @@ std::string summary(Fixture& f) {
   for (const auto& [path, chunks] : f.files.files()) {
     text += "\n== " + path + "\n" + f.files.text(path);
     for (const auto& [key, chunk] : chunks)
-      EXPECT_TRUE(chunk.ends_with('\n') || key == chunks.rbegin()->first) << chunk;
+      EXPECT_TRUE(chunk.view().ends_with('\n') || key == chunks.rbegin()->first) << chunk.view();
   }
   for (const auto& [object, effects] : f.effects) {
     text += "\n" + object.to_string() + " " + to_json(effects.status) + " " +
