@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "haproxy/draft.hpp"
 
 namespace tactile::haproxy {
@@ -69,7 +71,9 @@ void add_backend(Draft& draft, const SectionId& id, const Section& section) {
       !config.section({SectionId::Kind::defaults, id.name}).headers.empty()) {
     return refuse("its name may be taken");
   }
-  if (section.lines.size() > 1) draft.require_check();
+  for (const auto& [place, directive] : section.lines | std::views::drop(1)) {
+    if (!is_plain_default_server(directive.words())) draft.require_check();
+  }
   draft.add(Step::backends, {fmt::format("add backend {} from {} mode {}", id.name, profile.defaults,
                                          profile.mode.empty() ? "tcp" : profile.mode),
                              "New backend registered."});

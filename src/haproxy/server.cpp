@@ -42,12 +42,13 @@ Argument argument_of(std::string_view keyword) {
 bool is_plain_value(Argument argument, std::string_view keyword, std::string_view value) {
   if (keyword.ends_with("proto")) return one_of(value, {"h1", "h2"});
   if (keyword.ends_with("alpn")) return one_of(value, {"h2", "http/1.1", "h2,http/1.1"});
+  if (keyword == "hash-key") return one_of(value, {"id", "addr", "addr-port"});
   if (keyword == "verify") return value == "none";
   if (argument != Argument::number) return argument != Argument::unchecked;
   const auto number = take_number(value);
   const bool is_time = keyword.ends_with("inter") || one_of(keyword, {"slowstart", "pool-purge-delay"});
   if (!number || *number > kMaxPort) return false;
-  if (keyword == "weight") return value.empty();
+  if (keyword == "weight") return value.empty() && *number <= kMaxWeight;
   return *number > 0 && (value.empty() || (is_time && one_of(value, {"ms", "s"})));
 }
 
@@ -144,6 +145,14 @@ Server::Server(const Words& words, const Profile& profile) : address(words[2]) {
   if (const auto node = options.extract("weight")) weight = to_number(node.mapped()).value_or(weight);
   disabled = options.erase("disabled") > 0;
   if (has_variable(words[1])) unknown.emplace_back("a variable in its name");
+}
+
+bool is_plain_default_server(const Words& words) {
+  Server unplaced({"server", "any", "any"}, {});
+  return words[0] == "default-server" && read_options(std::span(words).subspan(1), unplaced) &&
+         std::ranges::none_of(unplaced.options, [](const auto& option) {
+           return argument_of(option.first) == Argument::resolving;
+         });
 }
 
 std::string server_fault(const Words& words) {

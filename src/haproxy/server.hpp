@@ -62,6 +62,8 @@ struct Server {
   bool unchecked = false;
 };
 
+/// Whether it is a `default-server` line that phase 1 can vouch for.
+bool is_plain_default_server(const Words& words);
 /// What is wrong with a `server` line; empty if nothing is.
 std::string server_fault(const Words& words);
 

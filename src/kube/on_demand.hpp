@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 
@@ -29,6 +30,12 @@ class OnDemand {
     [[nodiscard]] bool is_current() const;
   };
 
+  using Recent = std::pair<store::ObjectKey, Value>;
+
+  void keep_briefly(const store::ObjectKey& key, const Value& object);
+  /// Whether it has become whole from `recent_`.
+  bool recall(const store::ObjectKey& key);
+  /// Unless it is whole and current by then.
   void fetch(const store::ObjectKey& key);
   void on_fetched(const store::ObjectKey& key, const Result<std::string, ApiError>& answer);
 
@@ -37,6 +44,9 @@ class OnDemand {
   Watcher::OnError on_error_;
   std::map<store::ObjectKey, Known> known_;
   std::set<store::ObjectKey> wanted_;
+  /// What the watch has just brought and nobody wants yet, newest first.
+  std::deque<Recent> recent_;
+  net::Timer forget_recent_;
   JsonReader reader_;
   WriteQueue requests_;
 };

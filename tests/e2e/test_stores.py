@@ -139,3 +139,13 @@ def test_unread_secrets_take_next_to_no_memory(request, fleet, api, tenant, meas
     # It gives the memory of the listing back just after it is ready.
     growth = wait.until(lambda: resident_mib(follower) - before, lambda mib: mib < 20, what="under 20 MiB more")
     measured_mib("the same, listed at a start", growth)
+
+
+def test_a_secret_written_just_before_its_ingress_is_served_in_its_latest_version(local, spec, tenant):
+    local.start(spec())
+    tenant.app()
+    identities = [pki.server(tenant.host) for _ in range(3)]
+    for identity in identities:
+        tenant.secret("web", identity)
+    tenant.expose(secret="web")
+    local.proxy.wait_for_certificate(tenant.host, identities[-1].certificate)

@@ -186,6 +186,22 @@ TEST_F(Planner, FollowsTheFirstOfDuplicateKeys) {
               ElementsAre("del map maps/routes.map /web/", "del map maps/routes.map /web/"));
 }
 
+TEST_F(Planner, ANewBackendNeedsACheckOnlyForUnusualDefaultServerOptions) {
+  load(site());
+  int number = 0;
+  for (const auto& [options, unusual] : std::map<std::string, bool>{{"hash-key addr-port", false},
+                                                                    {"check inter 2s", false},
+                                                                    {"hash-key other", true},
+                                                                    {"weight 257", true},
+                                                                    {"resolvers none", true},
+                                                                    {"ssl", true}}) {
+    const std::string name = fmt::format("x{}", ++number);
+    change(config({{name, fmt::format("backend {} from base\n  default-server {}\n", name, options)}}));
+    EXPECT_EQ(plan_.reload_reason, "") << options;
+    EXPECT_EQ(plan_.needs_check, unusual) << options;
+  }
+}
+
 TEST_F(Planner, ReplacesAnOrderedMapOnlyForANewOrder) {
   load(site() + frontend("  use_backend %[path,map_reg(maps/r)]\n") +
        edit("maps/r", {{"1", "a x\n"}, {"2", "b y\n"}}));
