@@ -182,7 +182,8 @@ def test_only_the_registered_paths_answer(local, serving, spec, tenant):
         review = {"uid": "u", "operation": "CREATE", "object": site(tenant, "web", BAD)}
         review["resource"] = {"group": "networking.k8s.io", "version": "v1", "resource": "ingresses"}
         body = json.dumps({"apiVersion": "admission.k8s.io/v1", "request": review}).encode()
-        context = ssl.create_default_context(cafile=serving.authority_file)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.load_verify_locations(serving.authority_file)
         opener = urllib.request.build_opener(
             urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=context)
         )

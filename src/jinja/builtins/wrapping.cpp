@@ -76,7 +76,7 @@ std::vector<Value> wrap_line(const Value& line, std::size_t width, bool break_wo
     if (!lines.empty() && is_space(letters[at])) take_up_to(piece_end);
     const std::size_t begin = last = at;
     while (at < letters.size() && piece_end - begin <= width) take_up_to(piece_end);
-    if (piece_end - at > width && break_words) {
+    if (piece_end - at > width && break_words && at - begin < width) {
       take_up_to(at + cut_word(letters.substr(at, width - (at - begin)), break_on_hyphens));
     } else if (at == begin) {
       take_up_to(piece_end);
