@@ -1,6 +1,8 @@
 #include "net/http_client.hpp"
 
 #include <curl/curl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #include <algorithm>
 #include <array>
@@ -15,9 +17,10 @@ namespace tactile::net {
 namespace {
 
 constexpr long kConnectSeconds = 10;
-// With Linux's nine probes, a peer that has vanished is noticed within a minute.
-constexpr long kKeepAliveIdleSeconds = 15;
-constexpr long kKeepAliveIntervalSeconds = 5;
+constexpr long kKeepAliveIdleSeconds = 5;
+constexpr long kKeepAliveIntervalSeconds = 2;
+/// A peer that has acknowledged neither data nor a keep-alive for this long has vanished.
+constexpr unsigned kSilentPeerMilliseconds = 15'000;
 
 using CurlText = Owned<char, curl_free>;
 using CurlUrl = Owned<CURLU, curl_url_cleanup>;
@@ -37,6 +40,12 @@ std::string part_of(const CurlUrl& url, CURLUPart part) {
 bool is_loopback(std::string_view host) {
   return host == "localhost" || host == "[::1]" ||
          (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string_view::npos);
+}
+
+int limit_silence(void* /*unused*/, curl_socket_t socket, curlsocktype /*purpose*/) {
+  ::setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &kSilentPeerMilliseconds,
+               sizeof kSilentPeerMilliseconds);
+  return CURL_SOCKOPT_OK;
 }
 
 bool breaks_a_header(const std::string& header) {
@@ -179,6 +188,7 @@ class HttpClient::Exchange : public std::enable_shared_from_this<Exchange> {
     set(CURLOPT_TCP_KEEPALIVE, 1L);
     set(CURLOPT_TCP_KEEPIDLE, kKeepAliveIdleSeconds);
     set(CURLOPT_TCP_KEEPINTVL, kKeepAliveIntervalSeconds);
+    set(CURLOPT_SOCKOPTFUNCTION, &limit_silence);
     set(CURLOPT_ERRORBUFFER, detail_.data());
     set(CURLOPT_WRITEFUNCTION, &on_body);
     set(CURLOPT_WRITEDATA, this);
