@@ -39,6 +39,7 @@ class Churn:
                 time.sleep(max(0, start + made / RATE - time.monotonic()))
                 if made % 10 == 0 and not going(made):
                     break
+        assert time.monotonic() - start < 1 + 1.05 * made / RATE, f"the API server took fewer than {RATE} a second"
         return made
 
     @contextmanager

@@ -1,6 +1,5 @@
 """The objects in the cluster. By default, a route is an Ingress with its own host, Service and two endpoints."""
 
-import itertools
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,11 +8,10 @@ from dataclasses import dataclass, field
 from bench import origin
 from harness import manifests, network, pki
 from harness.api import Api, Object
-from harness.cluster import SERVICES, Cluster
+from harness.cluster import Cluster
 
 NAMESPACE = "default"
 _WRITERS = 4
-_addresses = itertools.cycle(range(2, SERVICES.num_addresses - 1))
 
 
 @dataclass
@@ -22,8 +20,6 @@ class Service:
     namespace: str = NAMESPACE
     size: int = 2
     pods: list[str] = field(init=False)
-    # The API server takes 30 ms to choose one beside 20,000 others.
-    address: str = field(default_factory=lambda: str(SERVICES[next(_addresses)]))
 
     # What Kubernetes puts into one EndpointSlice.
     SLICE = 100
@@ -32,9 +28,7 @@ class Service:
         self.pods = [network.new_pod() for _ in range(self.size)]
 
     def objects(self) -> list[Object]:
-        service = manifests.service(self.namespace, self.name)
-        service["spec"]["clusterIP"] = self.address
-        return [service, *map(self._slice, range(0, self.size, self.SLICE))]
+        return [manifests.service(self.namespace, self.name), *map(self._slice, range(0, self.size, self.SLICE))]
 
     def move(self) -> Object:
         """Replaces its first two pods, and returns the EndpointSlice to write."""

@@ -48,7 +48,7 @@ def _print_heading(title: str) -> None:
 
 def _print_row(name: str, figures: Figures) -> None:
     start = f"{median(figures.cold_starts) * 1000:.0f}" if figures.cold_starts else ""
-    memory = ", ".join(f"{program} {mib:.0f}" for program, mib in figures.resident_mib.items())
+    memory = ", ".join(f"{program} {mib:.1f}" for program, mib in figures.resident_mib.items())
     delays = (figures.delays.get(change) for change in CHANGES)
     cells = [f"{summary(times) * 1000:.1f}" if times else "" for times in delays for summary in (median, p99)]
     print(_ROW.format(name, *cells, start, memory).rstrip(), flush=True)
@@ -78,7 +78,7 @@ def _audits_share(tactile: Running) -> float:
     seconds = usage.cpu_seconds_of(
         [tools.haproxy(pod.series), "-c", "-C", pod.folder, "-f", "haproxy.cfg"], pod.environment
     )
-    return seconds / (60 * max(1, sum(map(len, pod.files().values())) / 2**20))
+    return seconds / (60 * min(max(1, sum(map(len, pod.files().values())) / 2**20), 10))
 
 
 def _under_churn(lab: Lab, tactile: Running, changes: Changes, samples: int, results: Results) -> None:
@@ -161,7 +161,7 @@ def by_size(lab: Lab, sizes: Sequence[int], usual: int, samples: int, targets: T
     ours, theirs = results[usual].ours, results[usual].theirs
     targets.at_most(f"Cold start at {usual}", median(ours.cold_starts) / median(theirs.cold_starts), 0.5, "× Traefik")
     for program in _PROGRAMS:
-        mib = ours.resident_mib[program]
+        mib = max(ours.resident_mib[program], results[usual].after_churn_mib[program])
         targets.at_most(f"Resident memory at {usual}, {program}", mib, _MOST_MIB[program], "MiB")
         growth = at_largest.resident_mib[program] / mib
         targets.at_most(f"Resident memory at {largest}, {program}", growth, largest / usual, f"× that at {usual}")

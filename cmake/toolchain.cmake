@@ -25,6 +25,13 @@ endif()
 find_program(MOLD mold)
 if(MOLD)
   add_link_options(-fuse-ld=mold)
+  # Start-up code and error paths then lie apart from the rest, so that fewer pages of a program are resident.
+  add_link_options(LINKER:-z,keep-text-section-prefix LINKER:--gc-sections)
+endif()
+
+if(TACTILE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 endif()
 
 if(TACTILE_COVERAGE)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Installs what is missing for the given jobs: build, test, lint, bench, image, cluster, conformance
+# Installs what is missing for the given jobs: build, test, lint, bench, image, cluster, conformance, chaos, fuzz
 # (default: build test lint).
-# GCC 16, Python 3.15 and CMake 4.4 are yours to provide. System packages come from apt on Debian 12 and 13; everything
+# GCC 16 and Python 3.15 are yours to provide. System packages come from apt on Debian 12 and 13; everything
 # else goes into .tools/.
 set -euo pipefail
 
@@ -111,9 +111,9 @@ python_packages() {
   echo "$wanted" >"$venv/installed"
 }
 
-# For an image that has only the compiler. Debian's own CMake is too old.
+# Debian's own is too old.
 cmake_program() {
-  has cmake && return
+  [[ $(cmake --version 2>/dev/null) =~ version\ (4\.([4-9]|[1-9][0-9])|[5-9]) ]] && return
   system_packages pipx=pipx
   as_root env PIPX_HOME=/opt/pipx PIPX_BIN_DIR=/usr/local/bin pipx install 'cmake>=4.4'
 }
@@ -192,8 +192,10 @@ for job; do
     lint) needs+=("${lint_needs[@]}") ;;
     image) needs+=("${image_needs[@]}") ;;
     cluster) needs+=("${test_needs[@]}" "${image_needs[@]}" "${cluster_needs[@]}") ;;
+    chaos) needs+=("${test_needs[@]}" nftables=nft) ;;
+    fuzz) needs+=(clang-22=clang++-22 libclang-rt-22-dev=clang++-22 llvm-22=llvm-symbolizer-22) ;;
     conformance) ;;
-    *) die "unknown job '$job': choose from build, test, lint, bench, image, cluster, conformance" ;;
+    *) die "unknown job '$job': choose from build, test, lint, bench, image, cluster, conformance, chaos, fuzz" ;;
   esac
 done
 
@@ -205,9 +207,9 @@ flock 9
 system_packages "${needs[@]}"
 for job; do
   case $job in build) cmake_program ;; esac
-  case $job in test | bench | lint | image | cluster) python_packages ;; esac
-  case $job in test | bench | image | cluster) haproxy ;; esac
-  case $job in test | bench | cluster) kubernetes ;; esac
+  case $job in test | bench | lint | image | cluster | chaos | fuzz) python_packages ;; esac
+  case $job in test | bench | image | cluster | chaos) haproxy ;; esac
+  case $job in test | bench | cluster | chaos) kubernetes ;; esac
   case $job in test | lint | cluster) conda_program helm "kubernetes-helm=$helm_version" ;; esac
   case $job in test) conda_program prometheus prometheus ;; esac
   case $job in bench) conda_program traefik "traefik=$traefik_version" ;; esac

@@ -13,14 +13,14 @@ using TimePoint = Rollout::TimePoint;
 
 constexpr milliseconds kLongestWait = std::chrono::seconds(5);
 
-/// A minute for each MiB, and one at least. So audits take the same share of a core at any size.
+/// A minute for each MiB, from one to ten. So audits take about the same share of a core at any size.
 milliseconds audit_interval(const FileSet& files) {
   constexpr std::int64_t kMib = 1 << 20;
   std::int64_t bytes = 0;
   for (const auto& [path, chunks] : files.files()) {
     for (const auto& [key, text] : chunks) bytes += std::ssize(text.view());
   }
-  return milliseconds(std::chrono::minutes(std::max(bytes, kMib))) / kMib;
+  return milliseconds(std::chrono::minutes(std::clamp(bytes, kMib, 10 * kMib))) / kMib;
 }
 
 /// Spaces out the changes that need a reload or a check.
@@ -99,7 +99,7 @@ class Rollout::State {
       step.check = start_check();
     } else if (gate_ == Gate::waiting) {
       step.wake_at = pacer_.opens_at();
-    } else if (gate_ == Gate::open && audit_needed_ && !audit_.job) {
+    } else if (gate_ == Gate::open && (audit_needed_ || shipped_) && !audit_.job) {
       audit_or_wait(now, step);
     }
     return step;
@@ -215,9 +215,9 @@ class Rollout::State {
       step.wake_at = audit_at_;
       return;
     }
-    audit_needed_ = false;
-    audit_at_ = now + audit_interval(staged_.files());
     shipped_.reset();
+    if (!std::exchange(audit_needed_, false)) return;
+    audit_at_ = now + audit_interval(staged_.files());
     audit_ = {std::make_shared<const FileSet>(staged_.files()), revision_};
     step.check = audit_.job;
   }
@@ -244,7 +244,7 @@ class Rollout::State {
   std::optional<std::uint64_t> refused_revision_;
   std::uint64_t passed_revision_ = 0;
   FileDelta held_;
-  /// As large as `staged_`, so it is made when a change is held back, and dropped at the next audit.
+  /// As large as `staged_`, so it is made when a change is held back, and dropped when an audit would be due.
   std::optional<Shipped> shipped_;
   /// Servers whose staged lines `shipped_` has yet to see.
   std::set<ServerId> unfollowed_;

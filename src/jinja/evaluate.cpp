@@ -218,7 +218,7 @@ Value Machine::evaluate_filter(const Expression& expression) {
   if (filter.tracking == Filter::Tracking::untouched) return apply_filter(expression, input, arguments);
   if (tracked != nullptr) {
     const char* because = filter.tracking == Filter::Tracking::whole ? "the filter needs all the items"
-                          : is_data(arguments)                       ? nullptr
+                          : is_data(arguments) ? nullptr
                                                : "an argument of the filter is not plain data";
     if (because == nullptr && !host_.runs_whole(expression.site)) {
       for (Value& value : arguments.positional) value = freeze(value);

@@ -107,7 +107,8 @@ class Connection : public std::enable_shared_from_this<Connection<Stream>> {
   std::shared_ptr<Crowd> crowd_;
   std::optional<Crowd::Place> place_;
   Timer deadline_;
-  boost::beast::flat_buffer buffer_;
+  /// The parser has no limit of its own for the line before a chunk, or for trailers.
+  boost::beast::flat_buffer buffer_{std::size_t{32} << 10};
   std::optional<http::request_parser<http::string_body>> parser_;
   std::string output_;
 };

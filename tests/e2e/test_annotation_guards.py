@@ -157,6 +157,21 @@ def test_a_protection_that_is_not_read_closes_its_routes(site):
     wait_for_status(site, 503)
 
 
+def test_an_allowlist_holds_wherever_its_ingress_claims(site):
+    tenant = site.tenant
+    claims = {
+        "hostless": ({"rules": [rule(None, path("/hostless", "web"))]}, "any.test", "/hostless"),
+        "wildcard": ({"rules": [rule(f"*.{site.host}", path("/", "web"))]}, f"a.{site.host}", "/"),
+        "default": ({"defaultBackend": manifests.backend("web")}, "any.test", "/"),
+    }
+    for name, (spec, host, url) in claims.items():
+        ingress = manifests.ingress(tenant.name, name)
+        ingress["spec"] |= spec
+        for allowed, status in (("192.0.2.0/24", 403), ("127.0.0.0/8", 200)):
+            tenant.apply(manifests.annotated(ingress, of_nginx({"whitelist-source-range": allowed})))
+            wait.equal(lambda: site.proxy.get(host, url).status, status)  # noqa: B023
+
+
 def test_satisfy_any_admits_for_a_reason_alone(site):
     site.expose(of_nginx(nginx.BASIC | {"satisfy": "any", "denylist-source-range": checks.ELSEWHERE}))
     wait_for_status(site, 401)

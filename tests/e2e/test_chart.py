@@ -124,6 +124,15 @@ def test_the_default_requests_stay_under_a_gibibyte(lab):
     assert sum(mebibytes) < 1024
 
 
+def test_a_proxy_has_no_credentials_but_the_agents(lab):
+    pod = only(render(lab.cluster, "home"), "Deployment", "tactile-proxy")["spec"]["template"]["spec"]
+    assert pod["automountServiceAccountToken"] is False
+    sources = [
+        source for volume in pod["volumes"] for kind, source in volume.items() if kind not in ("name", "emptyDir")
+    ]
+    assert [source.get("secretName") for source in sources] == ["tactile-agent"]
+
+
 def test_only_the_controllers_may_reach_the_agents_port(lab):
     def is_open(rule, number):
         tcp = [entry for entry in rule["ports"] if entry.get("protocol", "TCP") == "TCP"]

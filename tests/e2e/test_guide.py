@@ -24,3 +24,10 @@ def test_each_command_of_the_guide_prints_what_it_shows(tmp_path):
             assert re.fullmatch(".*".join(map(re.escape, shown.split("…"))), done.stdout, re.DOTALL), done.stdout
             commands += 1
     assert commands == guide.count("\n$ ")
+
+
+def test_each_test_that_a_security_claim_names_exists():
+    named = set(re.findall(r"`(test_\w+)`", (tools.ROOT / "docs/security.md").read_text()))
+    sources = "".join(file.read_text() for file in tools.ROOT.glob("tests/*/test_*.py"))
+    assert named
+    assert named <= set(re.findall(r"def (\w+)", sources))

@@ -52,3 +52,12 @@ def test_unfinished_reviews_take_little_memory(local, serving):
                 connection.sendall(b"POST / HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % (8 * MIB) + bytes(7 * MIB))
         assert webhook.get("localhost", "/unknown", tls=True).status == 404
         assert peak_mib(local) - before < 100
+
+
+@pytest.mark.parametrize("start", [b"1;", b"0\r\nTrailer: "], ids=["extension", "trailer"])
+def test_a_line_among_chunks_cannot_go_on_for_ever(local, serving, start):
+    with socket.create_connection(("127.0.0.1", local.metrics_port), timeout=5) as connection:
+        connection.sendall(b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n" + start)
+        with pytest.raises(ConnectionError):
+            connection.sendall(b"a" * 32 * MIB)
+    assert local.metrics()

@@ -102,6 +102,8 @@ def test_only_the_secrets_that_are_read_are_fetched_and_only_once(new_fleet, ten
         tenant.secret("web", identity)
         pod.proxy.wait_for_certificate(tenant.host, identity.certificate)
     wait.equal(fetched, ["web"])
+    wait.until(lambda: identity.certificate_pem.encode() in b"".join(pod.files().values()), what="the pod's files")
+    assert not any("unread" in path for path in pod.files())
 
 
 def test_unread_secrets_take_next_to_no_memory(request, fleet, api, tenant, measured_mib):

@@ -32,7 +32,7 @@ class Agent(Program):
         self.haproxy = Master(self.folder / "master.sock")
         self.environment = {"POD_IP": self.address}
         self.options: dict[str, object] = {}
-        self._port = port
+        self.port = port
         self._tls = self.scratch / "tls"
         self._tls.mkdir()
 
@@ -50,7 +50,7 @@ class Agent(Program):
         options = {
             "--dir": self.folder,
             "--tls-dir": self._tls,
-            "--listen": f"{self.address}:{self._port}",
+            "--listen": f"{self.address}:{self.port}",
             "--healthz": f"{self.address}:{self._health.http_port}",
             "--haproxy": tools.haproxy(self.series),
         }
@@ -58,7 +58,7 @@ class Agent(Program):
 
     def connect(self) -> socket.socket:
         """To the port on which it takes updates."""
-        return socket.create_connection((self.address, self._port), timeout=10)
+        return socket.create_connection((self.address, self.port), timeout=10)
 
     def connect_as(self, identity: Identity | None) -> ssl.SSLSocket:
         """The same over TLS. Accepts any certificate."""

@@ -34,9 +34,10 @@ class Cluster(Commands):
         self.token = secrets.token_hex(16)
         self.api = self.connect()
         self.authority_file, _ = self.authority.write(folder / "authority")
-        self._etcd_url = f"http://127.0.0.1:{network.new_port()}"
-        self._etcd: Process | None = None
-        self._api_server: Process | None = None
+        self.etcd_url = f"http://127.0.0.1:{network.new_port()}"
+        self._etcd_peer_url = f"http://127.0.0.1:{network.new_port()}"
+        self.etcd: Process | None = None
+        self.api_server: Process | None = None
         self._serving = pki.server("127.0.0.1", "localhost", *names, issuer=self.authority).write(folder / "serving")
         (folder / "tokens.csv").write_text(f"{self.token},admin,admin,{_ADMINS}\n")
         (folder / "audit-policy.json").write_text(json.dumps(_AUDIT_POLICY))
@@ -68,28 +69,31 @@ class Cluster(Commands):
         return [json.loads(line) for line in (self.folder / "audit.log").read_text().split("\n")[:-1]]
 
     def pids(self) -> list[int]:
-        return [process.pid for process in (self._etcd, self._api_server) if process]
+        return [process.pid for process in (self.etcd, self.api_server) if process]
 
     def start(self) -> None:
-        peer = f"http://127.0.0.1:{network.new_port()}"
+        self.start_etcd()
+        self.start_api_server()
+
+    def start_etcd(self) -> None:
+        peer = self._etcd_peer_url
         command = [
             tools.kubernetes("etcd"),
             f"--data-dir={self.folder / 'etcd'}",
-            f"--listen-client-urls={self._etcd_url}",
-            f"--advertise-client-urls={self._etcd_url}",
+            f"--listen-client-urls={self.etcd_url}",
+            f"--advertise-client-urls={self.etcd_url}",
             f"--listen-peer-urls={peer}",
             f"--initial-advertise-peer-urls={peer}",
             f"--initial-cluster=default={peer}",
             "--unsafe-no-fsync",  # The data is thrown away, and the disk's speed stays out of the timings.
         ]
-        self._etcd = Process(command, self.folder / "etcd.log")
-        self.start_api_server()
+        self.etcd = Process(command, self.folder / "etcd.log")
 
     def start_api_server(self) -> None:
         certificate, key = self._serving
         command = [
             tools.kubernetes("kube-apiserver"),
-            f"--etcd-servers={self._etcd_url}",
+            f"--etcd-servers={self.etcd_url}",
             f"--secure-port={self.port}",
             f"--tls-cert-file={certificate}",
             f"--tls-private-key-file={key}",
@@ -105,8 +109,8 @@ class Cluster(Commands):
             "--permit-address-sharing",
             *self._node_flags(),
         ]
-        self._api_server = Process(command, self.folder / "kube-apiserver.log")
-        self._api_server.wait_until(lambda: self.api.request("GET", "/readyz"), "it is ready", timeout=120)
+        self.api_server = Process(command, self.folder / "kube-apiserver.log")
+        self.api_server.wait_until(lambda: self.api.request("GET", "/readyz"), "it is ready", timeout=120)
 
     def _node_flags(self) -> list[str]:
         """The API server's flags that depend on whether there is a node."""
@@ -119,8 +123,8 @@ class Cluster(Commands):
 
     def stop_api_server(self) -> None:
         self.api.close()
-        if self._api_server:
-            self._api_server.stop(signal.SIGKILL)  # On SIGTERM it waits a minute for open watches.
+        if self.api_server:
+            self.api_server.stop(signal.SIGKILL)  # On SIGTERM it waits a minute for open watches.
 
     def wipe(self) -> None:
         """Starts again with no objects."""
@@ -130,5 +134,5 @@ class Cluster(Commands):
 
     def stop(self) -> None:
         self.stop_api_server()
-        if self._etcd:
-            self._etcd.stop(signal.SIGKILL)
+        if self.etcd:
+            self.etcd.stop(signal.SIGKILL)

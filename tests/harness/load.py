@@ -17,7 +17,10 @@ _LONGEST_PAUSE = 0.01
 class Load:
     """While entered, requests `host` on every kind of connection. Only a 200 that `accept` takes is no failure."""
 
-    def __init__(self, proxy: Proxy, host: str, accept: Callable[[Reply], bool] = lambda _: True) -> None:
+    def __init__(
+        self, proxy: Proxy, host: str, accept: Callable[[Reply], bool] = lambda _: True, pause: float = _LONGEST_PAUSE
+    ) -> None:
+        self._pause = pause
         self.failures: list[str] = []
         self._host = host
         self._accept = accept
@@ -60,7 +63,7 @@ class Load:
     def _run(self, kind: str, client: Http1 | Http2, keep_alive: bool) -> None:
         pauses = random.Random(kind)
         with closing(client):
-            while not self._stopping.wait(pauses.uniform(0, _LONGEST_PAUSE)):
+            while not self._stopping.wait(pauses.uniform(0, self._pause)):
                 try:
                     reply = client.request(self._host)
                     if reply.status != 200 or not self._accept(reply):

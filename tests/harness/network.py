@@ -1,6 +1,5 @@
 """A network namespace in which every pod address leads to this host, and nothing leads out."""
 
-import ctypes
 import itertools
 import os
 import subprocess
@@ -12,21 +11,21 @@ PODS_V6 = ip_network("fd00:244::/64")
 # Local too, so that a test can tell an address that was refused from one that is unreachable.
 LINK_LOCAL = "169.254.77.1"
 
-_CLONE_NEWUSER = 0x10000000
-_CLONE_NEWNET = 0x40000000
-
 _addresses = itertools.count(2)
 _ports = itertools.count(20000)  # Below the ephemeral range.
 
 
 def isolate(*setup: str) -> None:
     """Moves this process, which must not have threads yet, into a new network namespace. Runs `ip` commands there."""
-    unshare = ctypes.CDLL(None, use_errno=True).unshare
-    if unshare(_CLONE_NEWNET) != 0:
+    try:
+        os.unshare(os.CLONE_NEWNET)
+    except PermissionError:
         user, group = os.geteuid(), os.getegid()
-        if unshare(_CLONE_NEWUSER | _CLONE_NEWNET) != 0:
-            cause = os.strerror(ctypes.get_errno())
-            raise PermissionError(f"cannot make a network namespace ({cause}): run as root, or allow user namespaces")
+        try:
+            os.unshare(os.CLONE_NEWUSER | os.CLONE_NEWNET)
+        except OSError as error:
+            error.add_note("cannot make a network namespace: run as root, or allow user namespaces")
+            raise
         Path("/proc/self/setgroups").write_text("deny")
         Path("/proc/self/uid_map").write_text(f"0 {user} 1")
         Path("/proc/self/gid_map").write_text(f"0 {group} 1")

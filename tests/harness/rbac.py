@@ -27,6 +27,8 @@ def grant(api: Api, home: Tenant, account: str) -> str:
     return token(api, home.name, account)
 
 
-def token(api: Api, namespace: str, account: str) -> str:
+def token(api: Api, namespace: str, account: str, bound_to: Object | None = None) -> str:
+    """One that is bound to an object ends with it."""
+    spec = {"expirationSeconds": 86400, "boundObjectRef": bound_to}
     path = f"{collection_path('v1', 'ServiceAccount', namespace)}/{account}/token"
-    return str(json.loads(api.request("POST", path, {"spec": {"expirationSeconds": 86400}}))["status"]["token"])
+    return str(json.loads(api.request("POST", path, {"spec": spec}))["status"]["token"])

@@ -74,8 +74,8 @@ void Deployer::review() {
 }
 
 void Deployer::review(const Channel& changed) {
-  const auto published = std::ranges::lower_bound(states_, changed.pod().name, {},
-                                                  [](const PodState& state) -> auto& { return state.pod.name; });
+  const auto published = std::ranges::lower_bound(
+      states_, changed.pod().name, {}, [](const PodState& state) -> auto& { return state.pod.name; });
   if (published == states_.end() || *published != changed.state()) return review();
   served_ = std::max(served_, changed.served());
   complete();

@@ -95,7 +95,8 @@ TEST_F(Pem, HoweverItWasSavedGivesTheSameText) {
 
 TEST_F(Pem, ACheckAgreesWhetherOrNotThePairWasJustWritten) {
   const std::string written = must(normalize_key_pair(clean)).pem;
-  EXPECT_EQ(error_of(check_key_pair(leaf + root.private_key())), "the private key doesn't match the certificate");
+  EXPECT_EQ(error_of(check_key_pair(leaf + root.private_key())),
+            "the private key doesn't match the certificate");
   EXPECT_FALSE(check_key_pair(written.substr(0, written.size() - 100)));
   EXPECT_TRUE(check_key_pair(written));
   EXPECT_TRUE(check_key_pair(written));

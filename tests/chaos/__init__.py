@@ -1,0 +1,1 @@
+"""Faults under traffic and churn."""
