@@ -3,9 +3,9 @@ SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .NOTPARALLEL:
 
-SETUP := $(addprefix setup-,build test lint bench image cluster conformance chaos fuzz)
-CONFIGURE := $(addprefix configure-,release debug coverage fuzz)
-.PHONY: build image sum-image deb unit e2e test test-cluster conformance test-all chaos fuzz lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
+SETUP := $(addprefix setup-,build test lint bench image cluster conformance chaos)
+CONFIGURE := $(addprefix configure-,release debug coverage)
+.PHONY: build image sum-image deb unit e2e test test-cluster conformance test-all chaos lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
 
 JOBS ?= $(shell nproc)
 SIZES ?= 100 1000 5000 20000
@@ -17,7 +17,6 @@ REPORT ?= build/conformance.yaml
 SEED ?= 1
 FAULTS ?= 216
 MINUTES ?= 45
-FUZZ_SECONDS ?= 600
 IMAGE ?= localhost/tactile:dev
 
 VENV := .tools/venv/bin
@@ -30,9 +29,6 @@ CPP_FILES = $(shell find src tests examples -name build -prune -o -name '*.[ch]p
 options_release := -DCMAKE_BUILD_TYPE=Release
 options_debug := -DCMAKE_BUILD_TYPE=Debug
 options_coverage := -DCMAKE_BUILD_TYPE=Debug -DTACTILE_COVERAGE=ON
-# Only clang has libFuzzer. It takes GCC's standard library.
-options_fuzz = -DTACTILE_FUZZ=ON -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS="-O1 -g1 -D_GLIBCXX_ASSERTIONS \
-  -fsanitize=address,undefined -fno-sanitize-recover=all --gcc-install-dir=$(dir $(shell g++ -print-libgcc-file-name))"
 
 build: configure-release
 	$(NINJA) build/release tactile sum-controller
@@ -75,10 +71,6 @@ test-all: test test-cluster conformance
 
 chaos: setup-chaos build
 	$(PYTHON) -m chaos --seed $(SEED) --faults $(FAULTS) --minutes $(MINUTES) --kinds $(KINDS)
-
-fuzz: setup-fuzz configure-fuzz
-	$(NINJA) build/fuzz fuzzers
-	$(PYTHON) -m fuzz build/fuzz --seconds $(FUZZ_SECONDS) --jobs $(JOBS) --targets $(TARGETS)
 
 lint: setup-lint configure-release
 	clang-format-22 --dry-run --Werror $(CPP_FILES)

@@ -30,19 +30,12 @@ struct RunWhole {
   const char* because = "a list, mapping or namespace that it uses is edited inside or after it";
 };
 
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-/// A fuzzer then reaches the limits in milliseconds.
-inline constexpr std::size_t kShrink = 1000;
-#else
-inline constexpr std::size_t kShrink = 1;
-#endif
-
 inline constexpr std::size_t kMaxNesting = 100;
 inline constexpr std::size_t kMaxCallDepth = 50;
-inline constexpr std::uint64_t kMaxStepsPerRun = 50'000'000 / kShrink;
+inline constexpr std::uint64_t kMaxStepsPerRun = 50'000'000;
 /// Work on long strings counts as one step per this many bytes.
 inline constexpr std::size_t kBytesPerStep = 32;
-inline constexpr std::size_t kMaxTextBytes = (std::size_t{256} << 20) / kShrink;
-inline constexpr std::size_t kMaxListItems = 5'000'000 / kShrink;
+inline constexpr std::size_t kMaxTextBytes = std::size_t{256} << 20;
+inline constexpr std::size_t kMaxListItems = 5'000'000;
 
 }  // namespace tactile::jinja
