@@ -15,7 +15,7 @@ ARG LC_ALL
 RUN cmake -S . -B build/release -G Ninja -DCMAKE_BUILD_TYPE=Release -DTACTILE_TESTS=OFF \
  && ninja -C build/release tactile \
  && strip build/release/tactile \
- && scripts/relocate.sh build/release/tactile /image \
+ && LD_LIBRARY_PATH=$(dirname "$(c++ -print-file-name=libstdc++.so.6)") scripts/relocate.sh build/release/tactile /image \
  && install -D -m 644 -t /image/etc/ssl/certs /etc/ssl/certs/ca-certificates.crt \
  && rm -r build
 
