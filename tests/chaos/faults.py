@@ -74,6 +74,12 @@ def _running(process: Process | None) -> Process:
     return process
 
 
+def _pause_control_plane(world: World, part: Process | None) -> None:
+    with _paused(_running(part).pid):
+        _last(world, 5)
+    _wait_for_the_api(world)
+
+
 @fault
 def kill_controller(world: World) -> None:
     _restart_controller(world, signal.SIGKILL)
@@ -202,9 +208,7 @@ def kill_api_server(world: World) -> None:
 
 @fault
 def pause_api_server(world: World) -> None:
-    with _paused(_running(world.cluster.api_server).pid):
-        _last(world, 5)
-    _wait_for_the_api(world)
+    _pause_control_plane(world, world.cluster.api_server)
 
 
 @fault
@@ -216,9 +220,7 @@ def restart_etcd(world: World) -> None:
 
 @fault
 def pause_etcd(world: World) -> None:
-    with _paused(_running(world.cluster.etcd).pid):
-        _last(world, 5)
-    _wait_for_the_api(world)
+    _pause_control_plane(world, world.cluster.etcd)
 
 
 @fault
