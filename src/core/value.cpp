@@ -20,6 +20,7 @@ struct Keys : Counted {
   static constexpr std::size_t kIndexedFrom = 24;
   static constexpr std::size_t kAbsent = -1;
 
+  std::uint32_t level = 0;
   std::vector<Value> keys;
   std::unique_ptr<std::unordered_multimap<std::uint64_t, std::size_t>> index;
 
@@ -44,6 +45,7 @@ struct Keys : Counted {
 
   void add(const Value& key) {
     keys.push_back(key);
+    level = std::max(level, key.level());
     if (keys.size() < kIndexedFrom) return;
     if (!index) index = std::make_unique<decltype(index)::element_type>();
     for (std::size_t i = index->size(); i < keys.size(); ++i) index->emplace(keys[i].hash(), i);
@@ -75,7 +77,13 @@ struct Container : HeapChildren {
     if (children != own_room()) ::operator delete(children);
   }
 
+  void rise_above(std::uint32_t other) {
+    constexpr std::uint32_t kHighest = UINT32_MAX >> kEditMarkBits;
+    if (other >= level) level = std::min(other + 1, kHighest);
+  }
+
   void push(Value child) {
+    rise_above(child.level());
     if (size == capacity) {
       capacity = std::max(4U, 2 * capacity);
       auto* larger = static_cast<Value*>(::operator new(capacity * sizeof(Value)));
@@ -98,11 +106,13 @@ struct Container : HeapChildren {
 
   void set(const Value& key, Value value) {
     if (const std::size_t at = keys->position(key); at != Keys::kAbsent) {
+      rise_above(value.level());
       children[at] = std::move(value);
       return;
     }
     if (keys->references.load(std::memory_order_acquire) > 1) own_keys(0, 0);
     keys->add(key);
+    rise_above(key.level());
     push(std::move(value));
   }
 };
@@ -170,6 +180,7 @@ Value Value::map_like(const Value& shape, std::span<Value> values) {
   Keys* keys = shape.load<Container*>()->keys;
   keys->references.fetch_add(1, std::memory_order_relaxed);
   Container* map = Container::make(values.size(), keys);
+  map->rise_above(keys->level);
   for (Value& value : values) map->push(std::move(value));
   return {kMap, map};
 }
@@ -246,6 +257,11 @@ Value Value::without(std::string_view key) const {
 void Value::set_edit_mark(std::uint32_t mark) const {
   assert(is_list() || is_map());
   load<Container*>()->edit_mark = mark;
+}
+
+void Value::set_level(std::uint32_t level) const {
+  assert(edit_mark() != 0);
+  load<Container*>()->level = level;
 }
 
 void Value::append_in_place(Value item) const {

@@ -44,9 +44,12 @@ struct HeapText : Counted {
 
 /// The start of a list or a map.
 struct HeapChildren : Counted {
+  static constexpr int kEditMarkBits = 21;
+
   std::uint32_t size = 0;
   std::uint32_t capacity = 0;
-  std::uint32_t edit_mark = 0;
+  std::uint32_t edit_mark : kEditMarkBits = 0;
+  std::uint32_t level : 32 - kEditMarkBits = 1;
   Value* children = nullptr;
 };
 
@@ -190,6 +193,13 @@ class Value {
     return is_list() || is_map() ? load<HeapChildren*>()->edit_mark : 0;
   }
   void set_edit_mark(std::uint32_t mark) const;
+  /// A list or map is put on a level above all that it is given, so that none nests deeper than its level.
+  /// Whoever edits one that others hold must keep that true, by lowering the addition first. Scalars are on
+  /// 0.
+  [[nodiscard]] std::uint32_t level() const {
+    return is_list() || is_map() ? load<HeapChildren*>()->level : 0;
+  }
+  void set_level(std::uint32_t level) const;
   /// Edits in place, which every copy sees.
   void append_in_place(Value item) const;
   void set_in_place(const Value& key, Value value) const;

@@ -1,4 +1,5 @@
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/comparing.hpp"
 #include "jinja/machine.hpp"
 #include "jinja/values.hpp"
 
@@ -163,6 +164,7 @@ Value Machine::evaluate_comparison(const Expression& expression) {
     place_ = &expression.place;
     // A mapping is searched by its index.
     if (!right.is_map()) spend(weight(right) / kComparisonsPerStep);
+    spend_on_comparing(*this, expression.operators[i], left, right);
     if (!apply(expression.operators[i], left, right).as_bool()) return false;
     left = std::move(right);
   }

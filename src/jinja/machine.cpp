@@ -187,6 +187,7 @@ void Machine::assign(const Expression& target, Value value) {
 }
 
 void Machine::set(Symbol symbol, Value value, const Statement* macro) {
+  if (value.level() > 2 * kMaxValueNesting) nests_too_deeply();
   if (scope_->use_count() > 1) scope_ = new Scope(*scope_);
   for (Scope::Variable& variable : scope_->variables) {
     if (variable.symbol != symbol) continue;

@@ -33,19 +33,23 @@ class Walk {
   std::size_t visited_ = 0;
 };
 
-/// Fails if `addition` holds `container`, or nests too deeply to be walked safely.
-void check_no_cycle(const Value& container, const Value& addition, std::size_t depth, Walk& walk) {
+/// Takes `addition` below the level `ceiling`. Fails if it holds `container`, or if there is no room.
+void fit_below(const Value& container, const Value& addition, std::uint32_t ceiling, Walk& walk) {
   if (const Dynamic* dynamic = as_dynamic(addition)) {
     // Its variables may hold the container.
     if (dynamic->type_name() == "macro" || dynamic->type_name() == "module")
       raise("a {} can't be added to a value; write it into the literal", dynamic->type_name());
-    for (const Value& held : dynamic->holdings()) check_no_cycle(container, held, depth, walk);
+    for (const Value& held : dynamic->holdings()) fit_below(container, held, ceiling, walk);
   }
-  if (addition.edit_mark() == kFrozen) return;
+  if (addition.edit_mark() == kFrozen) {
+    if (addition.level() >= ceiling) nests_too_deeply();
+    return;
+  }
   if (addition.children().data() == container.children().data()) raise("a value can't be put inside itself");
-  if (depth > kMaxNesting) raise("the value nests more than {} levels deep", kMaxNesting);
+  if (ceiling == 1) nests_too_deeply();
   walk.enter(addition);
-  for (const Value& child : addition.children()) check_no_cycle(container, child, depth + 1, walk);
+  addition.set_level(std::min(addition.level(), ceiling - 1));
+  for (const Value& child : addition.children()) fit_below(container, child, addition.level(), walk);
 }
 
 Value frozen_copy(const Value& value, Walk& walk) {
@@ -257,6 +261,7 @@ void append_sortable(std::string& bytes, const Value& value, bool ignore_case) {
     }
     bytes.append(2, '\0');
   } else if (value.is_list()) {
+    check_text_size(bytes.size());
     bytes += '\5';
     for (const Value& item : value.items()) append_sortable(bytes, value.inherit(item), ignore_case);
     bytes += '\0';
@@ -268,6 +273,7 @@ void append_sortable(std::string& bytes, const Value& value, bool ignore_case) {
 
 Value editable(Value container) {
   container.set_edit_mark(kFree);
+  container.set_level(std::max(container.level(), kMaxValueNesting));
   return container;
 }
 
@@ -275,6 +281,8 @@ Value editable_list(std::vector<Value> items) {
   check_list_size(items.size());
   return editable(Value::list(items));
 }
+
+void nests_too_deeply() { raise("the value nests more than {} levels deep", kMaxValueNesting); }
 
 void check_list_size(std::size_t items) {
   if (items > kMaxListItems) raise("the list grows past {} items", kMaxListItems);
@@ -294,11 +302,13 @@ void check_edit(const Value& container, const Value& addition) {
   if (mark != kFree) throw RunWhole{mark - kFirstPinned};
   if (container.children().size() >= kMaxListItems) raise("the value grows past {} items", kMaxListItems);
   Walk walk;
-  check_no_cycle(container, addition, 1, walk);
+  fit_below(container, addition, container.level(), walk);
 }
 
 bool pin(const Value& container, Site site) {
   if (container.edit_mark() != kFree) return false;
+  if ((kFirstPinned + site) >> HeapChildren::kEditMarkBits != 0)
+    raise("the templates have too many loops and filters");
   container.set_edit_mark(kFirstPinned + site);
   return true;
 }

@@ -41,6 +41,7 @@ void append_sortable(std::string& bytes, const Value& value, bool ignore_case = 
 Value editable(Value container);
 Value editable_list(std::vector<Value> items);
 /// Fails if a list would be too long.
+[[noreturn]] void nests_too_deeply();
 void check_list_size(std::size_t items);
 /// Appends within that limit.
 void push(std::vector<Value>& items, Value item);

@@ -1,6 +1,7 @@
 #include "core/spelling.hpp"
 #include "core/value_edits.hpp"
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/comparing.hpp"
 #include "jinja/machine.hpp"
 #include "jinja/values.hpp"
 
@@ -74,6 +75,7 @@ Value index_of(Machine& machine, const Value& list, const Arguments& arguments) 
     return std::clamp<std::int64_t>(index < 0 ? index + size : index, 0, size);
   };
   machine.spend(size);
+  spend_on_comparing(machine, Operator::in, item, all);
   const std::int64_t end = position(integer_argument(stop, "stop", size));
   for (std::int64_t i = position(integer_argument(start, "start", 0)); i < end; ++i) {
     if (all.items()[i] == item) return i;
@@ -91,7 +93,9 @@ Value remove(Machine& machine, const Value& list, const Arguments& arguments) {
 Value count(Machine& machine, const Value& list, const Arguments& arguments) {
   const Value all = plain(list);
   machine.spend(weight(all));
-  return std::ranges::count(all.items(), arguments.bind(1, "value")[0]);
+  const auto [item] = arguments.bind(1, "value");
+  spend_on_comparing(machine, Operator::in, item, all);
+  return std::ranges::count(all.items(), item);
 }
 
 Value reverse(Machine& machine, const Value& list, const Arguments& arguments) {
@@ -118,8 +122,9 @@ Value copy_list(Machine& /*machine*/, const Value& list, const Arguments& argume
 void put(Machine& machine, const Value& map, const Value& key, const Value& value) {
   if (key.is_undefined()) raise("the key is undefined");
   machine.spend(1);
-  check_edit(map, value);
-  map.set_in_place(freeze(key), value);
+  const Value frozen_key = freeze(key);
+  for (const Value* addition : {&frozen_key, &value}) check_edit(map, *addition);
+  map.set_in_place(frozen_key, value);
 }
 
 Value update(Machine& machine, const Value& map, const Arguments& arguments) {

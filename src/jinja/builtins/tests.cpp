@@ -3,6 +3,7 @@
 
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/builtins/strings.hpp"
+#include "jinja/comparing.hpp"
 #include "jinja/machine.hpp"
 #include "jinja/operators.hpp"
 #include "jinja/values.hpp"
@@ -31,8 +32,11 @@ Value is_boolean(Machine& /*machine*/, const Value& input, const Arguments& argu
 }
 
 template <Operator Op>
-Value relation(Machine& /*machine*/, const Value& input, const Arguments& arguments) {
-  return apply(Op, input, arguments.bind(1, "other")[0]);
+Value relation(Machine& machine, const Value& input, const Arguments& arguments) {
+  const auto [other] = arguments.bind(1, "other");
+  machine.spend(std::min(weight(input), weight(other)));
+  spend_on_comparing(machine, Op, input, other);
+  return apply(Op, input, other);
 }
 
 template <int Rest>
@@ -50,7 +54,9 @@ Value membership(Machine& machine, const Value& input, const Arguments& argument
   const auto [other] = arguments.bind(1, InputIsItem ? "seq" : "value");
   const Value& container = InputIsItem ? other : input;
   if (!container.is_map()) machine.spend(weight(container));
-  return apply(Operator::in, InputIsItem ? input : other, container);
+  const Value& item = InputIsItem ? input : other;
+  spend_on_comparing(machine, Operator::in, item, container);
+  return apply(Operator::in, item, container);
 }
 
 template <Case Wanted>

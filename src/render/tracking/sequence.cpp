@@ -50,9 +50,10 @@ Value TrackedSequence::first() const {
 Value TrackedSequence::refine(jinja::Refinement refinement) const {
   const jinja::Site site = refinement.site;
   const bool copies = refinement.filter->tracking == jinja::Filter::Tracking::copy;
+  if (filters_ == jinja::kMaxNesting) jinja::raise("a sequence has more than {} filters", jinja::kMaxNesting);
   return Value::make<TrackedSequence>(
-      copies ? collection_ : derive_view(collection_, std::move(refinement), runner_), runner_, Value(),
-      site);
+      copies ? collection_ : derive_view(collection_, std::move(refinement), runner_), runner_, Value(), site,
+      filters_ + (copies ? 0 : 1));
 }
 
 }  // namespace tactile::render

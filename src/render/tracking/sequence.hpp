@@ -10,8 +10,12 @@ class TrackedSequence final : public jinja::Sequence {
  public:
   /// With a `key`, it is a table's group.
   TrackedSequence(CollectionPointer collection, FilterRunner& runner, Value key = {},
-                  std::optional<jinja::Site> maker = {})
-      : collection_(std::move(collection)), runner_(runner), key_(std::move(key)), maker_(maker) {}
+                  std::optional<jinja::Site> maker = {}, std::uint32_t filters = 0)
+      : collection_(std::move(collection)),
+        runner_(runner),
+        key_(std::move(key)),
+        maker_(maker),
+        filters_(filters) {}
 
   [[nodiscard]] const CollectionPointer& collection() const { return collection_; }
 
@@ -32,6 +36,8 @@ class TrackedSequence final : public jinja::Sequence {
   FilterRunner& runner_;
   Value key_;
   std::optional<jinja::Site> maker_;
+  /// A change passes through each of them in turn, on the stack.
+  std::uint32_t filters_;
 };
 
 /// Throws the failure that a filter had on this entry, if it had one.

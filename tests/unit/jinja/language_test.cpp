@@ -51,5 +51,23 @@ TEST(Limits, DeepNestingIsRefusedBeforeItFillsTheStack) {
   }
 }
 
+TEST(Limits, AValueCannotGrowDeepInAnyDirection) {
+  const auto repeated = [](std::string_view step, int times) {
+    return outcome(
+        Value::map({{"template", fmt::format("{{% set root = [] %}}{{% set ns = namespace(x=root) %}}"
+                                             "{{% for i in range({}) %}}{}{{% endfor %}}done",
+                                             times, step)}}));
+  };
+  for (const char* step : {"{% set ns.x = [ns.x] %}", "{% set ns.x = namespace(x=ns.x) %}",
+                           "{% set next = [] %}{% do ns.x.append(next) %}{% set ns.x = next %}",
+                           "{% set ns.x = {[ns.x]: 1} | first %}", "{% set ns.x = {ns.x: 1} %}"}) {
+    EXPECT_EQ(repeated(step, 250), "done") << step;
+    EXPECT_THAT(repeated(step, 100'000), testing::HasSubstr("nests more than 300 levels")) << step;
+  }
+  std::string sets = "{% set a = [] %}";
+  for (int i = 0; i < 1000; ++i) sets += "{% set a = [a] %}";
+  EXPECT_THAT(outcome(Value::map({{"template", sets}})), testing::HasSubstr("nests more than 300 levels"));
+}
+
 }  // namespace
 }  // namespace tactile::jinja

@@ -27,6 +27,14 @@ TEST(Reads, ATypoIsAnErrorRatherThanAnEmptyList) {
             "error: main:1:13: there is no watched resource 'thing'; did you mean 'things'?");
 }
 
+TEST(Reads, AChainOfFiltersHasALimit) {
+  Fixture f(Fixture::configure(
+      "{% set ns = namespace(all=resources.things.list()) %}"
+      "{% for i in range(100000) %}{% set ns.all = ns.all | select %}{% endfor %}{{ ns.all | length }}\n"));
+  f.put("a", "{}");
+  EXPECT_THAT(f.render(), testing::HasSubstr("a sequence has more than 100 filters"));
+}
+
 TEST(Reads, AnInvisibleChangeRunsNothing) {
   Fixture f(Fixture::configure(kEach + "{{ t.spec }}\n{% endfor %}"));
   f.apply("things", yaml("{metadata: {name: a, resourceVersion: '1'}, spec: 1}"));
