@@ -27,10 +27,11 @@ Uses uses_of_argument(const Words& words, std::size_t index) {
   const std::string_view keyword = words[index - 1];
   if (keyword == "-f" && !has_word(words, "-M")) return use::kRequired | use::kPatterns | use::kUnchecked;
   if (keyword == "crt-list") return use::kRequired | use::kCrtList | fallback_use(words, index);
-  if (keyword == "crt" && one_of(words[0], {"bind", "server", "default-server", "server-template"})) {
+  const bool for_server = one_of(words[0], {"server", "default-server", "server-template"});
+  if (keyword == "crt" && (for_server || words[0] == "bind")) {
     return use::kRequired | use::kCertificate | fallback_use(words, index);
   }
-  if (keyword == "ca-file") return use::kRequired | use::kAuthority;
+  if (keyword == "ca-file") return use::kRequired | use::kAuthority | (for_server ? 0 : use::kForClients);
   const bool is_file =
       (index >= 2 && words[index - 2] == "errorfile") ||
       one_of(keyword, {"-f", "ca-sign-file", "ca-verify-file", "crl-file", "default-crt", "errorfile", "file",

@@ -34,6 +34,8 @@ inline constexpr Uses kUnchecked = 1 << 7;
 inline constexpr Uses kFallback = 1 << 8;
 /// HAProxy won't start without it.
 inline constexpr Uses kRequired = 1 << 9;
+/// An authority by which clients are verified.
+inline constexpr Uses kForClients = 1 << 10;
 
 inline constexpr Uses kAnyMap = kMap | kOrderedMap;
 }  // namespace use

@@ -8,6 +8,8 @@ namespace {
 constexpr std::string_view kBlanks = " \t";
 /// HAProxy silently reads the rest of a longer line as another entry.
 constexpr std::size_t kMaxEntryBytes = 16382;
+/// HAProxy's trees count a key's bits in 15 of their own. A longer key matches what it shouldn't.
+constexpr std::size_t kMaxKeyBytes = 4094;
 constexpr std::size_t kMaxBindingBytes = 65534;
 constexpr std::size_t kMaxBindingWords = 2047;
 
@@ -117,6 +119,7 @@ void ListIndex::commit() {
 std::string_view ListIndex::line_fault(Place place, std::string_view key) const {
   const std::string_view line = place.text();
   if (line.find('\0') != std::string_view::npos) return "the line holds a NUL byte";
+  if (kind_ == Kind::map && key.size() > kMaxKeyBytes) return "the key is longer than 4,094 bytes";
   if (kind_ != Kind::crt_list)
     return line.size() > kMaxEntryBytes ? "the line is longer than 16,382 bytes" : "";
   if (line.size() > kMaxBindingBytes) return "the line is longer than 65,534 bytes";

@@ -18,6 +18,9 @@ std::string payload_of(std::string_view pem) {
   return payload;
 }
 
+/// The first release that is known to.
+constexpr Version kTiesSessionsToAuthorities{3, 4, 7};
+
 /// How HAProxy holds a PEM file, before and after the change.
 struct Holding {
   Holding(const Model& model, const std::string& path) {
@@ -123,6 +126,9 @@ void plan_pem_file(Draft& draft, const std::string& path) {
                           list_path);
     }
   }
+  if (holding.was_loaded && (model.uses().of(path) & use::kForClients) != 0 &&
+      draft.version < kTiesSessionsToAuthorities)
+    return draft.reload("{} changed, and clients that it verified could resume their sessions", path);
   if (holding.is_authority) draft.require_check();
   // It may still be there, held by a server that drains.
   if (!holding.was_loaded) draft.add(Step::certificates, {"new " + holding.target, Command::kAnyReply});

@@ -208,6 +208,33 @@ def test_a_session_from_another_port_is_no_way_around_client_verification(tactil
     handshake(guarded)
 
 
+def test_a_client_of_a_replaced_authority_cannot_resume_its_session(tactile, spec, tenant, open_gateway):
+    def trust(authority):
+        data = {"ca.crt": authority.certificate_pem}
+        tenant.apply(manifests.manifest("v1", "ConfigMap", tenant.name, "ca", data=data))
+
+    def session_after(session):
+        """None if it is refused."""
+        plain = socket.create_connection(("127.0.0.1", guarded.https_port))
+        with suppress(ssl.SSLError), context.wrap_socket(plain, session=session) as secure:
+            return secure.session
+
+    trust(old := pki.authority("old"))
+    validation = {"caCertificateRefs": [{"group": "", "kind": "ConfigMap", "name": "ca"}]}
+    guarded = open_gateway(tls={"frontend": {"default": {"validation": validation}}})
+    tactile.start(spec())
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode, context.maximum_version = False, ssl.CERT_NONE, ssl.TLSVersion.TLSv1_2
+    context.load_cert_chain(*pki.client("user", "group", old).write(tactile.scratch / "client"))
+    session = session_after(None)
+    assert session_after(session)
+
+    trust(pki.authority("new"))
+    wait.equal(lambda: session_after(None), None)
+    tactile.haproxy.wait_for_handover()
+    assert session_after(session) is None
+
+
 def test_a_split_greeting_is_no_way_around_an_https_listener(tactile, spec, gateway_class, tenant):
     port = network.new_port()
     tenant.secret("edge", pki.server(tenant.host))
@@ -356,3 +383,14 @@ def test_each_gateway_has_a_service_whose_ports_stay(local, spec, api, gateway_c
     assert wait_until_served("a", "b", "d") == {"a": before["c"], "b": before["b"], "d": before["d"]}
     tenant.clear()
     wait.equal(services, {})
+
+
+def test_a_taken_port_harms_only_its_gateway(local, spec, tenant, neighbour, open_gateway):
+    pod = tenant.app()
+    tenant.apply(route(tenant.name, "web", rule("web")))
+    local.start(spec())
+    with socket.create_server(("127.0.0.1", taken := network.new_port())):
+        tenant.apply(gateway(tenant.name, "late", listener(taken)))
+        tenant.wait_for_warning("Gateway", "late", "cannot bind")
+        local.proxy.wait_for({neighbour.host: neighbour.site()})
+        open_gateway().wait_for({tenant.host: pod})

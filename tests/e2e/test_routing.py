@@ -96,6 +96,16 @@ def test_nor_can_it_with_a_space(proxy, tenant):
     proxy.wait_for(on(tenant.host, {"/a%20unavailable": pod, "/a": 404}))
 
 
+@pytest.mark.parametrize("key_bytes", [4096, 8192, 8200])
+def test_a_long_path_takes_no_other_requests(proxy, tenant, neighbour, settle, key_bytes):
+    pod, long = neighbour.site(), "/" + "a" * (key_bytes - len(tenant.host) - 1)
+    tenant.site()
+    tenant.ingress("long", rule(tenant.host, path(long, "web", "ImplementationSpecific")))
+    tenant.wait_for_warning("Ingress", "long", "longer than 3800 bytes")
+    settle(proxy)
+    proxy.wait_for({f"{neighbour.host}:80": pod, "unknown.test": 404, tenant.host + long: 503})
+
+
 def test_matching_uses_the_normalised_path(proxy, tenant):
     public, admin = tenant.app("public"), tenant.app("admin")
     tenant.ingress("web", rule(tenant.host, path("/", "public"), path("/public", "public"), path("/admin", "admin")))
@@ -139,6 +149,12 @@ def test_a_default_backend_covers_only_the_hosts_of_its_ingress(proxy, tenant, n
         {f"{host}/a": web, f"{host}/b": fallback, f"{bare}/b": fallback, f"other.{tenant.host}/b": wild}
         | {f"{neighbour.host}/a": other, f"{neighbour.host}/b": 404, "unknown.test/b": 404}
     )
+
+
+def test_a_default_backend_beside_hostless_rules_takes_the_rest(proxy, tenant):
+    web, rest = tenant.app("web"), tenant.app("rest")
+    tenant.ingress("web", rule(None, path("/api", "web")), default_backend="rest")
+    proxy.wait_for({"any.test/api": web, "any.test/other": rest})
 
 
 def test_a_default_backend_yields_to_the_paths_of_another_ingress(proxy, tenant):

@@ -1,8 +1,8 @@
 listed-clients-get-the-rewritten-path:
   extraContext: {ingressClassName: tactile}
   fixtures:
-    services: [{apiVersion: v1, kind: Service, metadata: {name: api}, spec: {ports: [{port: 80}]}}]
-    endpointslices:
+    services: &services [{apiVersion: v1, kind: Service, metadata: {name: api}, spec: {ports: [{port: 80}]}}]
+    endpointslices: &slices
       - apiVersion: discovery.k8s.io/v1
         kind: EndpointSlice
         metadata: {name: api, labels: {kubernetes.io/service-name: api}}
@@ -25,3 +25,21 @@ listed-clients-get-the-rewritten-path:
   assertions:
     - {type: request, host: api.test, path: /v1/a, client: 192.0.2.7, expect: {status: 200, backendPath: /a}}
     - {type: request, host: api.test, path: /v1/a, client: 198.51.100.7, expect: {status: 403}}
+
+a-group-that-took-no-part-hides-no-later-one:
+  extraContext: {ingressClassName: tactile}
+  fixtures:
+    services: *services
+    endpointslices: *slices
+    ingresses:
+      - apiVersion: networking.k8s.io/v1
+        kind: Ingress
+        metadata: {name: api, annotations: {nginx.ingress.kubernetes.io/rewrite-target: /$2}}
+        spec:
+          ingressClassName: tactile
+          rules:
+            - host: api.test
+              http: {paths: [{path: "/(v1/)?(.*)", pathType: ImplementationSpecific, backend: {service: {name: api, port: {number: 80}}}}]}
+  assertions:
+    - {type: request, host: api.test, path: /v1/users, expect: {backendPath: /users}}
+    - {type: request, host: api.test, path: /users, expect: {backendPath: /users}}
