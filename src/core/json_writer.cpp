@@ -63,7 +63,15 @@ class Writer {
     static constexpr std::string_view kNamed = "\"\\\n\r\t";
     const auto first = static_cast<unsigned char>(text[0]);
     if (const std::size_t length = utf8_length(text); length > 0) {
-      out += text.substr(0, length);
+      // Server-side apply reads its body as YAML, which refuses these.
+      const std::string_view character = text.substr(0, length);
+      if (character < "\u00a0") {
+        out += fmt::format("\\u{:04x}", static_cast<unsigned char>(character[1]));
+      } else if (character == "\xef\xbf\xbe" || character == "\xef\xbf\xbf") {
+        out += character[2] == '\xbe' ? "\\ufffe" : "\\uffff";
+      } else {
+        out += character;
+      }
       return length;
     }
     if (const std::size_t named = kNamed.find(text[0]); named != std::string_view::npos) {

@@ -98,7 +98,6 @@ ApiError ApiError::of_status(const Request& request, const Value& status) {
   error.code = message.starts_with("failed to create typed patch object") ? kBadRequest : code;
   error.retry_after =
       std::min(std::chrono::seconds(status["details"]["retryAfterSeconds"].as_int()), kLongestRetryAfter);
-  // A version is too large after etcd was restored from a backup.
   error.needs_fresh_list =
       code == kGone || std::ranges::any_of(status["details"]["causes"].items(), [](const Value& item) {
         return item["reason"].as_string() == "ResourceVersionTooLarge";

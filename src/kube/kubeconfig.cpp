@@ -100,6 +100,8 @@ Result<Access> read_cluster(const Entry& cluster) {
                 .skip_verification = cluster.fields["insecure-skip-tls-verify"].as_bool(),
                 .server_name = cluster.text("tls-server-name"),
                 .proxy_url = cluster.text("proxy-url")};
+  // For kubectl, the proxy resolves names. For libcurl, only if told.
+  if (access.proxy_url.starts_with("socks5://")) access.proxy_url.replace(0, 6, "socks5h");
   if (!access.server.starts_with("https://") && !access.server.starts_with("http://")) {
     return cluster.fault("server must be a URL that starts with https:// or http://");
   }

@@ -209,6 +209,11 @@ void Watcher::retry(const ApiError& error) {
     const auto* watching = std::get_if<Watching>(&state_);
     if (watching != nullptr && watching->requests > 1) options_.backoff.reset();
     state_ = Listing{};
+  } else if (std::holds_alternative<Watching>(state_) && options_.backoff.failing() &&
+             error.code != kTooManyRequests) {
+    // After an outage, etcd may be a restored one. A watch from a version that it hasn't reached is just
+    // silent.
+    state_ = Listing{};
   }
   pause_.start(std::max<Backoff::Duration>(options_.backoff.next(), error.retry_after), [this] { send(); });
 }

@@ -122,6 +122,13 @@ def test_ipv6_endpoints(proxy, tenant):
     wait_for_pods(proxy, tenant.host, six)
 
 
+def test_a_headless_service_with_no_selector_takes_endpoints_of_either_family(proxy, tenant):
+    tenant.apply(manifests.service(tenant.name, "web", clusterIP="None"))
+    tenant.endpoints("web", pod := network.new_pod(ipv6=True))
+    tenant.expose()
+    proxy.wait_for({tenant.host: pod})
+
+
 def test_names_that_join_to_the_same_text_stay_apart(proxy, new_tenant, series):
     base = f"joined{series.replace('.', '')}"
     left, right = new_tenant(base), new_tenant(f"{base}-b")

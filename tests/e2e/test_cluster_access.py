@@ -1,11 +1,12 @@
 """Reaching the API server, and losing it."""
 
 import json
+import shutil
 import signal
 
 import pytest
 
-from harness import manifests, network, wait
+from harness import manifests, network, pki, wait
 from harness.api import collection_path
 from harness.load import Load
 
@@ -106,3 +107,48 @@ def test_what_changed_behind_an_expired_watch_is_found_by_listing_again(lab, api
     event = json.loads(api.request("GET", f"{ingresses}?watch=1&resourceVersion={missed}&timeoutSeconds=2"))
     assert event["object"]["code"] == 410
     tactile.proxy.wait_for({tenant.host: moved, gone: 404, new: added}, timeout=60)
+
+
+def test_listing_again_with_nothing_changed_causes_no_reload(lab, tactile, spec, tenant):
+    tenant.secret("web", pki.server(tenant.host))
+    tenant.site(secret="web")
+    tactile.start(spec())
+    before = tactile.haproxy.processes()
+    lab.cluster.stop_api_server()
+    tactile.wait_for_log("cannot list ingresses")
+    lab.cluster.start_api_server()
+    tactile.proxy.wait_for({tenant.host: tenant.move()}, timeout=60)
+    assert tactile.haproxy.processes() == before
+
+
+def test_the_staleness_of_a_watch_grows_while_the_api_server_is_gone(lab, local, spec, tenant):
+    def staleness():
+        return local.metrics()['tactile_watch_staleness_seconds{resource="endpointslices"}']
+
+    tenant.site()
+    local.start(spec())
+    lab.cluster.stop_api_server()
+    try:
+        wait.until(staleness, lambda seconds: seconds > 2, what="a stale watch")
+    finally:
+        lab.cluster.start_api_server()
+    local.proxy.wait_for({tenant.host: tenant.move()}, timeout=60)
+    assert staleness() < 2
+
+
+def test_changes_flow_after_etcd_is_restored_from_a_backup(lab, local, spec, tenant, tmp_path):
+    def while_stopped(source, target):
+        lab.cluster.stop()
+        shutil.rmtree(target, ignore_errors=True)
+        shutil.copytree(source, target)
+        lab.cluster.start()
+
+    backed_up, data = tenant.site(), lab.cluster.folder / "etcd"
+    while_stopped(data, tmp_path / "backup")
+    local.start(spec())
+    for _ in range(200):
+        latest = tenant.move()
+    local.proxy.wait_for({tenant.host: latest})
+    while_stopped(tmp_path / "backup", data)
+    local.proxy.wait_for({tenant.host: backed_up}, timeout=40)
+    local.proxy.wait_for({tenant.host: tenant.move()})

@@ -14,7 +14,8 @@ namespace {
 /// Readable, unique, and fit for a label's value and an object's name.
 std::string label_for(const std::string& owner) {
   std::string readable = owner.substr(0, 50);
-  std::ranges::replace_if(readable, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
+  std::ranges::transform(readable, readable.begin(),
+                         [](unsigned char c) { return std::isalnum(c) == 0 ? '-' : std::tolower(c); });
   return readable + "-" + sha256(owner).substr(0, 8);
 }
 

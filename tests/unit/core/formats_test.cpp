@@ -18,6 +18,11 @@ TEST(Json, RoundTrips) {
   EXPECT_EQ(to_json(must(parse_json(R"({"a":1,"b":2,"a":3})"))), R"({"a":3,"b":2})");
 }
 
+TEST(Json, IsYamlToo) {
+  const Value text = "\u0080\u0085\u009f\u00a0\xef\xbf\xbe\xef\xbf\xbf";
+  EXPECT_EQ(must(parse_yaml(to_json(text), "f")).at(0).value, text);
+}
+
 TEST(Json, RealsComeBackExactly) {
   std::mt19937_64 random(1);
   for (int i = 0; i < 2000; ++i) {

@@ -127,6 +127,12 @@ TEST_F(Watch, ListsAgainWhenTheWatchCannotGoOn) {
   }
 }
 
+TEST_F(Watch, ListsAgainAfterAnOutage) {
+  start_watching().cut();
+  server.next().reply(503, "");
+  EXPECT_THAT(server.next().line(), testing::Not(HasSubstr("watch=true")));
+}
+
 TEST_F(Watch, ASilentWatchIsReplaced) {
   options.watch_duration = 1s;
   auto& silent = start_watching();
