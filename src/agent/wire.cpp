@@ -14,6 +14,9 @@ enum Type : std::uint8_t { kDelta = 1, kSnapshot, kAck, kPacedDelta };
 enum FileFlag : std::uint8_t { kReset = 1, kExists = 2 };
 
 constexpr std::size_t kMaxRefusals = 100;
+/// They go to the log and the status.
+constexpr std::size_t kMaxReasonBytes = 8192;
+constexpr std::size_t kMaxVersionBytes = 64;
 
 /// A key is written as the length of the start that it shares with the key before, and the rest.
 void put_chunks(std::string& bytes, const FileEdit& edit) {
@@ -100,7 +103,7 @@ std::string encode(const Ack& ack) {
         ack.old_workers, std::uint64_t{ack.bad_text}}) {
     put(bytes, number);
   }
-  put(bytes, std::string_view(ack.reason).substr(0, kMaxAckBytes / 2));
+  put(bytes, std::string_view(ack.reason).substr(0, kMaxReasonBytes));
   put(bytes, ack.haproxy_version);
   for (const haproxy::Refusal& refusal : ack.refusals) {
     std::string more;
@@ -121,8 +124,8 @@ Result<Ack> decode_ack(std::string_view bytes) {
   ack.commands = reader.number();
   ack.old_workers = reader.number();
   ack.bad_text = reader.number(1) == 1;
-  ack.reason = reader.text();
-  ack.haproxy_version = reader.text();
+  ack.reason = reader.text().substr(0, kMaxReasonBytes);
+  ack.haproxy_version = reader.text().substr(0, kMaxVersionBytes);
   while (!reader.complete() && !reader.failed() && ack.refusals.size() < kMaxRefusals) {
     haproxy::Refusal& refusal = ack.refusals.emplace_back();
     for (std::string* text :

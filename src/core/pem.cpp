@@ -21,6 +21,8 @@ namespace tactile {
 namespace {
 
 constexpr std::size_t kMostBlocks = 256;
+/// Of a key pair as it is served. Each is sent to every pod, and each handshake carries its chain.
+constexpr std::size_t kMostPairBytes = 64 << 10;
 constexpr std::size_t kMostKnownPairs = 50'000;
 /// What OpenSSL's security level 2 asks of every key and signature.
 constexpr int kSecurityBits = 112;
@@ -228,8 +230,10 @@ Result<KeyPair> normalize(std::string_view pem) {
       if (EVP_PKEY_eq(leaf->key.get(), key.key.get()) != 1) continue;
       std::rotate(chain.begin(), leaf, leaf + 1);
       order_chain(chain);
-      return KeyPair{to_pem(chain) + key.pem, EVP_PKEY_get0_type_name(key.key.get()),
-                     dns_names(chain[0].x509.get())};
+      std::string text = to_pem(chain) + key.pem;
+      if (text.size() > kMostPairBytes)
+        return fail("the key and its chain take over {} KiB", kMostPairBytes >> 10);
+      return KeyPair{std::move(text), EVP_PKEY_get0_type_name(key.key.get()), dns_names(chain[0].x509.get())};
     }
   }
   return fail("the private key doesn't match the certificate");

@@ -48,6 +48,16 @@ int limit_silence(void* /*unused*/, curl_socket_t socket, curlsocktype /*purpose
   return CURL_SOCKOPT_OK;
 }
 
+/// As in "Failed to connect to HOST port 80 after 3 ms: …". With it, no failure would equal the one before.
+std::string without_duration(std::string message) {
+  constexpr std::string_view kAfter = " after ";
+  const std::size_t start = message.find(kAfter);
+  if (start == std::string::npos) return message;
+  const std::size_t unit = message.find_first_not_of("0123456789", start + kAfter.size());
+  if (unit == std::string::npos || message.compare(unit, 2, " m") != 0) return message;
+  return message.erase(start, message.find_first_of(" :", unit + 1) - start);
+}
+
 bool breaks_a_header(const std::string& header) {
   return header.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos;
 }
@@ -129,7 +139,7 @@ class HttpClient::Exchange : public std::enable_shared_from_this<Exchange> {
   void finish(CURLcode code) {
     if (code == CURLE_OK) return finish(Result<>());
     if (too_large_) return finish(fail("the response is larger than {} bytes", request_.max_response_bytes));
-    finish(fail("{}", detail_[0] != '\0' ? detail_.data() : curl_easy_strerror(code)));
+    finish(fail("{}", detail_[0] != '\0' ? without_duration(detail_.data()) : curl_easy_strerror(code)));
   }
 
   void finish(Result<> outcome) {

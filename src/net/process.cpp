@@ -93,7 +93,8 @@ Result<Finished> run(const Program& program, std::chrono::milliseconds timeout) 
     finished.status = *status;
     return finished;
   }
-  process->signal(SIGKILL);
+  // It leads a group with what it has started.
+  ::kill(-process->pid(), SIGKILL);
   process->wait(std::chrono::seconds(5));
   return fail("{} did not finish within {} ms", program.arguments[0], timeout.count());
 }

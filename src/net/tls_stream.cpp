@@ -145,6 +145,7 @@ void TlsStream::write() {
     forget_errors();
     const int count = SSL_write(session_.get(), record_.data(), static_cast<int>(record_.size()));
     if (count <= 0) return stall(count);
+    blocked_beats_ = 0;
     record_.clear();
   }
 }
@@ -152,6 +153,9 @@ void TlsStream::write() {
 void TlsStream::beat() {
   if (++silent_beats_ > kSilentBeats) {
     return close(fmt::format("the peer was silent for {} ms", kSilentBeats * options_.heartbeat.count()));
+  }
+  if (!record_.empty() && ++blocked_beats_ > kSilentBeats) {
+    return close(fmt::format("the peer took nothing for {} ms", kSilentBeats * options_.heartbeat.count()));
   }
   if (X509_cmp_current_time(X509_get0_notAfter(SSL_get0_peer_certificate(session_.get()))) < 0) {
     return close("the peer's certificate has expired");

@@ -76,6 +76,7 @@ class TlsStream {
   bool wants_write_ = true;
   /// Counted rather than timed, so that a process that was paused doesn't blame its peer.
   int silent_beats_ = 0;
+  int blocked_beats_ = 0;
 
   /// A length, or once that is read, the message.
   std::string incoming_;

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from harness import manifests, wait
+from harness.client import Proxy
 from harness.load import Load
 
 _PROCESSES = 'for each in /proc/[0-9]*; do read -r name <"$each/comm" && echo "${each#/proc/} $name"; done; true'
@@ -92,6 +93,21 @@ def test_the_proxies_roll_out(release, flawless_traffic):
     with flawless_traffic("a roll-out of the proxies"):
         release.kubectl("rollout", "restart", "deployment/tactile-proxy")
         wait_for_pods(lambda: release.pods("proxy"), 2, without=old)
+
+
+def test_a_stopping_proxy_goes_unready_while_it_still_accepts(cluster, release, tenant):
+    def is_ready():
+        slices = cluster.api.items("discovery.k8s.io/v1", "EndpointSlice", release.namespace)
+        endpoints = (endpoint for each in slices for endpoint in each["endpoints"] or [])
+        return any(address in each["addresses"] and each["conditions"]["ready"] for each in endpoints)
+
+    pod = release.pods("proxy")[0]
+    name, address = pod["metadata"]["name"], pod["status"]["podIP"]
+    assert is_ready()
+    release.kubectl("delete", "pod", name, "--wait=false")
+    wait.equal(is_ready, False)
+    assert Proxy(80, 443, address).get(tenant.host).status == 200
+    wait_for_pods(lambda: release.pods("proxy"), 2, without={name})
 
 
 def test_the_proxies_are_scaled_up_and_down(release, flawless_traffic):

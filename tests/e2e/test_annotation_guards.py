@@ -9,9 +9,10 @@ import pytest
 
 from annotations import checks, haproxy_ingress, haproxy_org, nginx
 from annotations.site import CASES, Site
-from harness import cli, manifests, pki, wait
+from harness import cli, manifests, network, pki, wait
 from harness.manifests import path, rule
 from harness.tenant import Tenant
+from harness.webhooks import Serving, denial, registered
 
 _numbers = itertools.count()
 SECRET = "kept-in-the-environment"
@@ -206,6 +207,49 @@ def test_a_protected_pattern_leaves_no_request_to_a_wider_route(site):
         site.expose(of_nginx({"use-regex": "true", "allowlist-source-range": checks.ELSEWHERE}), paths=paths)
         wait_for_status(site, status, target)
         assert site.get("/other").status == 200
+
+
+def test_a_broken_pattern_is_denied_or_set_aside_and_blocks_no_one(lab, api, local, spec, tenant, neighbour):
+    def patterned(name, text):
+        obj = manifests.ingress(tenant.name, name, rule(tenant.host, path(text, "web", "ImplementationSpecific")))
+        return manifests.annotated(obj, of_nginx({"use-regex": "true"}))
+
+    pod, serving = tenant.app(), Serving(lab)
+    serving.equip(local)
+    tenant.apply(patterned("stored", "/stored/(a"))
+    local.start(spec())
+    tenant.wait_for_warning("Ingress", "stored", "is no regular expression")
+    with registered(api, serving.tactile_registration(tenant.name), patterned("bad", "/(a")):
+        assert "is no regular expression" in denial(api, patterned("bad", "/(a"))
+        tenant.apply(patterned("good", "/good/(a|b)"))
+        routes = {f"{tenant.host}/stored/a": 503, f"{tenant.host}/good/b": pod, neighbour.host: neighbour.site()}
+        local.proxy.wait_for(routes)
+
+    # One that doesn't ask for patterns itself is taken at its word.
+    tenant.ingress("plain", rule(tenant.host, path("/c(", "web", "ImplementationSpecific")))
+    tenant.wait_for_warning("Ingress", "plain", "taken literally")
+    local.proxy.wait_for({f"{tenant.host}/c(": pod})
+
+
+def test_settings_stay_with_their_route_on_a_shared_service(local, spec, tenant):
+    pods = {network.new_pod(), network.new_pod()}
+    tenant.app()
+    tenant.endpoints("web", *pods)
+    tenant.expose()
+    own = f"own.{tenant.host}"
+    settings = of_nginx({"upstream-hash-by": "$host", "upstream-vhost": "inner.test"})
+    tenant.apply(manifests.annotated(manifests.ingress(tenant.name, "own", rule(own, path("/", "web"))), settings))
+    local.start(spec())
+    hashed, plain = ([local.proxy.get(host) for _ in range(10)] for host in (own, tenant.host))
+    assert (len({reply.outcome for reply in hashed}), hashed[0].received("host")) == (1, ["inner.test"])
+    assert ({reply.outcome for reply in plain}, plain[0].received("host")) == (pods, [tenant.host])
+
+
+def test_a_client_cannot_send_the_auth_services_header_in_any_spelling(site):
+    asking = {"auth-url": "@@auth/check", "auth-headers-succeed": "X_Absent"}
+    site.expose({f"{haproxy_ingress.PREFIX}/{key}": text for key, text in asking.items()})
+    wait_for_status(site, 200)
+    assert {"x_absent", "x-absent"}.isdisjoint(site.seen("/", {"X_Absent": "me", "X-Absent": "me"}).headers)
 
 
 def test_a_pattern_takes_nothing_from_an_older_namespace(site, neighbour):

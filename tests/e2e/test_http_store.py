@@ -157,6 +157,25 @@ def test_a_tenants_url_may_lead_only_to_an_allowed_origin(local, spec, tenant, o
     assert forbidden.visits == []
 
 
+def test_tenants_urls_are_fetched_sixteen_at_a_time(local, spec, tenant, origin):
+    origin.pages["/slow"] = Page(hangs=True)
+    check = """
+        {% for url in (ingress.metadata.annotations or {}).values() %}
+        {% do http.fetch(url, default="", timeout="1s", interval="1h") %}
+        {% endfor %}
+    """
+    urls = {f"test/url{number}": f"{origin.url}/slow?{number}" for number in range(40)}
+    addition = {
+        "httpSources": {"allowedOrigins": [origin.url]},
+        "templateSnippets": {"ingress-checks-url": {"template": check}},
+    }
+    local.start(spec() | addition)
+    tenant.apply(manifests.annotated(manifests.ingress(tenant.name, "web", default_backend="web"), urls))
+    wait.until(lambda: len(origin.visits) >= 16, what="the first requests")
+    assert len(origin.visits) == 16
+    wait.equal(lambda: len({visit.path for visit in origin.visits}), 40)
+
+
 def test_a_new_configuration_starts_with_the_last_good_content(local, lab, spec, tenant, origin):
     config = StoredConfig(lab.cluster, tenant.name)
     listed = fetched(f"{origin.url}/v", ', default="none"')

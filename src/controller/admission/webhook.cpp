@@ -160,7 +160,8 @@ class Webhook::Server : public Component {
     if (is_going(review) || !watched.validation_webhook || !is_watched(watched, review))
       return decide(Verdict::allow());
     if (const auto id = await(decide))
-      bus().publish(AdmissionRequestedEvent{active_, resource, review.object}, *id);
+      bus().publish(AdmissionRequestedEvent{active_, resource, review.object, net::Clock::now() + kPatience},
+                    *id);
   }
 
   void review_configuration(const Review& review, const Decide& decide) {

@@ -1,10 +1,18 @@
 #include "controller/effects/warning_writer.hpp"
 
+#include <ranges>
+
 #include "controller/effects/authority.hpp"
 #include "core/log.hpp"
 #include "kube/event.hpp"
 
 namespace tactile::controller {
+namespace {
+
+/// For one object. All objects share one queue of Events.
+constexpr std::size_t kMostWarnings = 20;
+
+}  // namespace
 
 std::string WarningWriter::Warning::id() const {
   return fmt::format("{} {} {} {}", ref.to_string(), object["metadata"]["uid"].as_string(), reason, message);
@@ -37,7 +45,10 @@ void WarningWriter::report(const render::ObjectRef& ref, const render::Effects& 
   };
   if (!effects.object.is_undefined()) {
     if (effects.rejection) hold("Rejected", effects.rejection->to_string());
-    for (const std::string& text : effects.warnings) hold("TemplateWarning", text);
+    for (const std::string& text : effects.warnings | std::views::take(kMostWarnings))
+      hold("TemplateWarning", text);
+    if (effects.warnings.size() > kMostWarnings)
+      hold("TemplateWarning", fmt::format("and {} more warnings", effects.warnings.size() - kMostWarnings));
   }
   for (const std::string& id : earlier) writes_.drop(id);
 }

@@ -15,6 +15,8 @@ struct AdmissionRequestedEvent {
   /// Its key in `watchedResources`.
   std::string resource;
   Value object;
+  /// After this, nobody waits for the verdict.
+  events::Clock::time_point deadline;
 };
 
 /// Under the correlation id of its request.

@@ -5,7 +5,11 @@ namespace tactile::controller {
 using Outcome = agent::Ack::Outcome;
 
 Channel::Channel(Shared& shared, Pod pod)
-    : shared_(shared), pod_(std::move(pod)), retry_(shared.context.loop()), patience_(shared.context.loop()) {
+    : shared_(shared),
+      pod_(std::move(pod)),
+      retry_(shared.context.loop()),
+      next_snapshot_(shared.context.loop()),
+      patience_(shared.context.loop()) {
   dial();
   await_latest();
 }
@@ -48,6 +52,12 @@ void Channel::advance(CorrelationId cycle) {
 
 void Channel::catch_up() {
   if (!needs_snapshot_ || !open_ || !unanswered_.empty() || shared_.feed.sequence() == 0) return;
+  if (!snapshots_.take()) {
+    return next_snapshot_.start(snapshots_.interval(), [this] {
+      catch_up();
+      shared_.on_change(*this);
+    });
+  }
   needs_snapshot_ = false;
   send(shared_.feed.snapshot(), std::exchange(skipped_, std::nullopt).value_or(bus().new_correlation()));
 }
@@ -88,6 +98,8 @@ void Channel::on_ack(const agent::Ack& ack) {
   if (ack.term != shared_.feed.term() || ack.sequence > shared_.feed.sequence()) {
     return lose("the agent answered an update that it wasn't sent");
   }
+  const bool was_asked = !unanswered_.empty() && unanswered_.front().sequence <= ack.sequence;
+  if (!was_asked && !unasked_answers_.take()) return lose("the agent keeps answering unasked");
   if (!ack.haproxy_version.empty()) haproxy_version_ = ack.haproxy_version;
   const Sent answered = take_through(ack.sequence);
   if (ack.outcome == Outcome::need_snapshot) {

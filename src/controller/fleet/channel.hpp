@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "controller/component.hpp"
+#include "controller/fleet/allowance.hpp"
 #include "controller/fleet/feed.hpp"
 #include "controller/fleet/link.hpp"
 #include "kube/backoff.hpp"
@@ -74,6 +75,10 @@ class Channel {
   kube::Backoff reconnects_{std::chrono::milliseconds(50), std::chrono::seconds(2)};
   kube::Backoff resends_{std::chrono::seconds(2), std::chrono::minutes(1)};
   net::Timer retry_;
+  /// What an agent can ask of the controller by itself.
+  Allowance snapshots_{5, std::chrono::seconds(1)};
+  Allowance unasked_answers_{50, std::chrono::milliseconds(100)};
+  net::Timer next_snapshot_;
 
   /// Deltas are of no use to the pod until it has had one.
   bool needs_snapshot_ = true;

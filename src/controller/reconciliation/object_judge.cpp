@@ -29,33 +29,43 @@ kube::Verdict verdict_on(const pipeline::Trial& trial) {
 ObjectJudge::ObjectJudge(Context& context, pipeline::Pipeline& pipeline, std::string haproxy)
     : Component(context), pipeline_(pipeline), haproxy_(std::move(haproxy)) {
   on<AdmissionRequestedEvent>([this](const auto& event) {
-    if (event.data.generation == bus().scope()) judge(event.data, event.correlation);
+    if (event.data.generation == bus().scope()) enqueue({event.data, event.correlation});
   });
 }
 
-void ObjectJudge::judge(const AdmissionRequestedEvent& request, CorrelationId id,
-                        const haproxy::Refusals& refusals) {
-  // The rest of the cycle is already in the queue.
-  if (!pipeline_.between_cycles())
-    return context().post([this, request, id, refusals] { judge(request, id, refusals); });
-  const pipeline::Trial trial = pipeline_.try_object(request.resource, request.object, refusals);
-  if (!trial.check) return decide(id, verdict_on(trial));
-  if (checks_waiting_ == kMostChecksWaiting)
-    return decide(id, admit_unchecked("too many checks are waiting"));
-  check(request, id, trial);
+void ObjectJudge::enqueue(Case waiting) {
+  cases_.push_back(std::move(waiting));
+  if (cases_.size() == 1) context().post([this] { take_turn(); });
 }
 
-void ObjectJudge::check(const AdmissionRequestedEvent& request, CorrelationId id,
-                        const pipeline::Trial& trial) {
+void ObjectJudge::take_turn() {
+  // Otherwise the rest of the cycle is already in the loop's queue.
+  if (pipeline_.between_cycles()) {
+    if (net::Clock::now() < cases_.front().request.deadline) judge(cases_.front());
+    cases_.pop_front();
+  }
+  if (!cases_.empty()) context().post([this] { take_turn(); });
+}
+
+void ObjectJudge::judge(const Case& next) {
+  const pipeline::Trial trial =
+      pipeline_.try_object(next.request.resource, next.request.object, next.refusals);
+  if (!trial.check) return decide(next.id, verdict_on(trial));
+  if (checks_waiting_ == kMostChecksWaiting)
+    return decide(next.id, admit_unchecked("too many checks are waiting"));
+  check(next, trial);
+}
+
+void ObjectJudge::check(const Case& next, const pipeline::Trial& trial) {
   ++checks_waiting_;
-  checker_.loop().post([this, request, id, trial] {
+  checker_.loop().post([this, next, trial] {
     const auto faults = haproxy::check(haproxy_, *trial.check, kCheckTimeout);
-    context().post([this, request, id, trial, faults] {
+    context().post([this, next, trial, faults] {
       --checks_waiting_;
-      if (faults && faults->empty()) return decide(id, verdict_on(trial));
+      if (faults && faults->empty()) return decide(next.id, verdict_on(trial));
       const haproxy::Refusals refusals = faults ? refusals_of(*faults, *trial.check) : haproxy::Refusals();
-      if (refusals.empty()) return decide(id, admit_unchecked("`haproxy -c` gave no usable answer"));
-      judge(request, id, refusals);
+      if (refusals.empty()) return decide(next.id, admit_unchecked("`haproxy -c` gave no usable answer"));
+      enqueue({next.request, next.id, refusals});
     });
   });
 }

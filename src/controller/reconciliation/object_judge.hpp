@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <string>
 
 #include "controller/component.hpp"
@@ -15,15 +16,24 @@ class ObjectJudge : public Component {
   ObjectJudge(Context& context, pipeline::Pipeline& pipeline, std::string haproxy);
 
  private:
-  void judge(const AdmissionRequestedEvent& request, CorrelationId id,
-             const haproxy::Refusals& refusals = {});
-  void check(const AdmissionRequestedEvent& request, CorrelationId id, const pipeline::Trial& trial);
+  struct Case {
+    AdmissionRequestedEvent request;
+    CorrelationId id;
+    haproxy::Refusals refusals;
+  };
+
+  void enqueue(Case waiting);
+  /// One for each turn of the loop, so that a change waits for one trial and not for all.
+  void take_turn();
+  void judge(const Case& next);
+  void check(const Case& next, const pipeline::Trial& trial);
   void decide(CorrelationId id, kube::Verdict verdict) {
     bus().publish(AdmissionDecidedEvent{std::move(verdict)}, id);
   }
 
   pipeline::Pipeline& pipeline_;
   const std::string haproxy_;
+  std::deque<Case> cases_;
   std::size_t checks_waiting_ = 0;
   net::LoopThread checker_{"admission check"};
 };

@@ -11,6 +11,8 @@ constexpr std::chrono::milliseconds kFirstRetry{500};
 constexpr std::chrono::milliseconds kLongestRetry{30'000};
 /// How long a start waits for a URL that has a default.
 constexpr std::chrono::seconds kPatience{1};
+/// Of URLs with outside text, whose number tenants decide.
+constexpr std::size_t kMostDownloads = 16;
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 /// Without the line end that `echo` and editors add.
@@ -61,6 +63,8 @@ HTTPStore::HTTPStore(Context& context, kube::Client& client, const config::Confi
 void HTTPStore::follow(const Event<DemandsChangedEvent>& event) {
   for (const auto& [request, wanted] : event.data.demands.urls) {
     sources_.erase(request);
+    std::erase_if(waiting_, [&](const auto& waiting) { return waiting.first == request; });
+    end_download(request);
     memory_.forget(request);
     if (wanted) start(*sources_.try_emplace(request, context().loop(), request.interval).first);
   }
@@ -97,6 +101,10 @@ void HTTPStore::refresh(Entry& entry) {
 
 void HTTPStore::download(Entry& entry, const Value& secret_data) {
   const render::UrlRequest& request = entry.first;
+  if (request.restricted) {
+    if (under_way_.size() == kMostDownloads) return waiting_.push_back({request, secret_data});
+    under_way_.insert(request);
+  }
   net::Download::Options options{.url = request.url,
                                  .authorization = authorization_in(secret_data),
                                  .authorities = text_of(secret_data["ca.crt"]),
@@ -106,8 +114,16 @@ void HTTPStore::download(Entry& entry, const Value& secret_data) {
   if (request.restricted) options.allowed_origins = allowed_origins_;
   entry.second.download.emplace(context().loop(), std::move(options), [this, &entry](const auto& outcome) {
     entry.second.download.reset();
+    end_download(entry.first);
     outcome ? succeed(entry, *outcome) : report(entry, outcome.error());
   });
+}
+
+void HTTPStore::end_download(const render::UrlRequest& request) {
+  if (under_way_.erase(request) == 0 || waiting_.empty()) return;
+  const auto [next, secret_data] = std::move(waiting_.front());
+  waiting_.pop_front();
+  download(*sources_.find(next), secret_data);
 }
 
 void HTTPStore::succeed(Entry& entry, const net::HttpResponse& response) {

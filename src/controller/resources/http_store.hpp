@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -47,6 +48,7 @@ class HTTPStore : public Component {
   void start(Entry& entry);
   void refresh(Entry& entry);
   void download(Entry& entry, const Value& secret_data);
+  void end_download(const render::UrlRequest& request);
   void succeed(Entry& entry, const net::HttpResponse& response);
   void report(Entry& entry, const net::Download::Failure& failure);
 
@@ -56,6 +58,9 @@ class HTTPStore : public Component {
   UrlMemory inherited_;
   UrlMemory memory_;
   std::map<render::UrlRequest, Source> sources_;
+  /// Those with outside text that are being downloaded, and that wait for their turn.
+  std::set<render::UrlRequest> under_way_;
+  std::deque<std::pair<render::UrlRequest, Value>> waiting_;
 };
 
 }  // namespace tactile::controller

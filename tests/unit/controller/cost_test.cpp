@@ -98,6 +98,16 @@ class Cluster {
             one_host_ ? "one" : name(app), path, name(app), name(app)));
   }
 
+  /// Of admitting the route that was put last.
+  Cost cost_of_a_trial() {
+    const Cost before{pipeline_->renderer().steps(), pipeline_->rollout().bytes_parsed(), 0};
+    const pipeline::Trial trial = pipeline_->try_object("ingresses", latest_route_);
+    EXPECT_TRUE(trial.obstacle.empty() && !trial.fault && !trial.check);
+    EXPECT_GT(pipeline_->renderer().steps(), before.steps);
+    return {pipeline_->renderer().steps() - before.steps, pipeline_->rollout().bytes_parsed() - before.parsed,
+            0};
+  }
+
   void erase_route(int app) {
     pipeline_->renderer().update("ingresses", {.objects = {{{"ns", name(app)}, {}}}});
   }
@@ -121,6 +131,7 @@ class Cluster {
         parse_json(fmt::format(R"({{"metadata": {{"namespace": "ns", "name": "{}", "labels": {{{}}}}}, {}}})",
                                name(app), labels, fields))
             .value();
+    if (resource == "ingresses") latest_route_ = object;
     pipeline_->renderer().update(resource, {.objects = {{store::ObjectKey::of(object), object}}});
   }
 
@@ -132,6 +143,7 @@ class Cluster {
   }
 
   bool one_host_;
+  Value latest_route_;
   std::unique_ptr<Pipeline> pipeline_;
 };
 
@@ -153,6 +165,7 @@ std::vector<std::pair<std::string, Cost>> measure(const Shape& shape, int apps) 
   costs.emplace_back("delete an endpoint", cluster.cost());
   cluster.erase_route(app);
   costs.emplace_back("delete a route", cluster.cost());
+  costs.emplace_back("admit a route", cluster.cost_of_a_trial());
   return costs;
 }
 

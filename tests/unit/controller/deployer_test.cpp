@@ -93,6 +93,21 @@ TEST_F(Fleet, APodThatLagsIsSentNothingAndThenASnapshot) {
   EXPECT_EQ(last.files.at("maps/m").chunks.size(), 11);
 }
 
+TEST_F(Fleet, APodCannotHaveSnapshotsWithoutPause) {
+  const auto& updates = agents["slow"].updates;
+  for (int i = 0; i < 20; ++i) answer("slow", Outcome::need_snapshot);
+  EXPECT_EQ(updates.size(), 5);
+  run_until(loop, [&] { return updates.size() == 6; });
+}
+
+TEST_F(Fleet, APodThatKeepsAnsweringUnaskedIsCutOff) {
+  std::vector<Event<InstanceDeploymentFailedEvent>> failures;
+  record(failures);
+  for (int i = 0; i < 1000 && failures.empty(); ++i) answer("slow");
+  ASSERT_EQ(failures.size(), 1);
+  EXPECT_EQ(failures[0].data.reason, "the agent keeps answering unasked");
+}
+
 TEST_F(Fleet, NothingIsSentOnceTheLeadHasRunOut) {
   tenure->until = events::Clock::now();
   for (auto& [name, agent] : agents) agent.updates.clear();

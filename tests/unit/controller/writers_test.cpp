@@ -76,6 +76,16 @@ TEST_F(Writing, NothingIsWrittenOnceTheLeadHasRunOut) {
   EXPECT_EQ(next_write()["status"], phase("fresh"));
 }
 
+TEST_F(Writing, AnObjectHasOnlySoManyEvents) {
+  render::Effects effects;
+  for (int i = 0; i < 1000; ++i) effects.warnings.insert(std::to_string(i));
+  served("a", effects);
+  served("b", {.warnings = {"next"}});
+  for (int i = 0; i < 20; ++i) next_write(201);
+  EXPECT_EQ(next_write(201)["message"], "and 980 more warnings");
+  EXPECT_EQ(next_write(201)["message"], "next");
+}
+
 TEST_F(Writing, EachWarningBecomesOneEventWithAStableName) {
   served("a", {.warnings = {"careful"}});
   const Value first = next_write(201);

@@ -102,6 +102,12 @@ TEST_F(Pem, ACheckAgreesWhetherOrNotThePairWasJustWritten) {
   EXPECT_TRUE(check_key_pair(written));
 }
 
+TEST_F(Pem, AChainHasALimit) {
+  std::string text = clean;
+  for (int i = 0; i < 200; ++i) text += Party{fmt::format("other {}", i)}.certified_by(root);
+  EXPECT_EQ(error_of(normalize_key_pair(text)), "the key and its chain take over 64 KiB");
+}
+
 TEST_F(Pem, ABundleOfAuthoritiesKeepsOnlyCertificates) {
   EXPECT_EQ(must(normalize_authorities(replaced(root_certificate + key + middle_certificate, "\n", "\r\n"))),
             root_certificate + middle_certificate);

@@ -110,6 +110,13 @@ TEST_F(Http, TheClientRefusesALargeResponse) {
   EXPECT_EQ(response.error().message, "the response is larger than 10 bytes");
 }
 
+TEST_F(Http, AFailureDoesNotSayHowLongItTook) {
+  echo.reset();
+  const auto response = fetch({.url = echo_url});
+  ASSERT_FALSE(response);
+  EXPECT_THAT(response.error().message, testing::ContainsRegex("port [0-9]+: "));
+}
+
 TEST_F(Http, AHeaderCannotHoldALineBreak) {
   const auto response = fetch({.url = echo_url, .headers = {"Authorization: secret\r\nOther: x"}});
   ASSERT_FALSE(response);
