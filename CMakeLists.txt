@@ -3,6 +3,7 @@ project(tactile VERSION 0.1.0 LANGUAGES CXX)
 
 option(TACTILE_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
 option(TACTILE_COVERAGE "Instrument for gcov" OFF)
+option(TACTILE_FUZZ "Link the fuzz targets with libFuzzer; needs clang" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
@@ -45,4 +46,5 @@ if(TACTILE_TESTS)
   add_executable(render-cases tests/programs/render_cases.cpp)
   target_include_directories(render-cases PRIVATE tests/unit)
   target_link_libraries(render-cases PRIVATE tactile_jinja)
+  include(cmake/fuzz.cmake)
 endif()

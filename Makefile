@@ -3,9 +3,9 @@ SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .NOTPARALLEL:
 
-SETUP := $(addprefix setup-,build test lint bench image cluster conformance chaos)
-CONFIGURE := $(addprefix configure-,release debug coverage)
-.PHONY: build image sum-image deb unit e2e test test-cluster conformance test-all chaos lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
+SETUP := $(addprefix setup-,build test lint bench image cluster conformance chaos sanitize)
+CONFIGURE := $(addprefix configure-,release debug coverage address thread fuzz)
+.PHONY: build image sum-image deb unit e2e test test-cluster conformance test-all chaos soak fuzz test-address test-thread lint format coverage demo demo-shell bench clean $(SETUP) $(CONFIGURE)
 
 JOBS ?= $(shell nproc)
 SIZES ?= 100 1000 5000 20000
@@ -17,6 +17,10 @@ REPORT ?= build/conformance.yaml
 SEED ?= 1
 FAULTS ?= 216
 MINUTES ?= 45
+FUZZ_SECONDS ?= 600
+ROUTES ?= 5000
+SOAK_MINUTES ?= 20
+HAPROXY ?= 3.4
 IMAGE ?= localhost/tactile:dev
 
 VENV := .tools/venv/bin
@@ -29,6 +33,12 @@ CPP_FILES = $(shell find src tests examples -name build -prune -o -name '*.[ch]p
 options_release := -DCMAKE_BUILD_TYPE=Release
 options_debug := -DCMAKE_BUILD_TYPE=Debug
 options_coverage := -DCMAKE_BUILD_TYPE=Debug -DTACTILE_COVERAGE=ON
+# Only clang has libFuzzer. It takes GCC's standard library, whose loops it can't always unroll as asked.
+sanitizing = -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS="-O1 -g1 -D_GLIBCXX_ASSERTIONS -fno-omit-frame-pointer -Wno-pass-failed \
+  $(addprefix -fsanitize=,$(1)) -fno-sanitize-recover=all --gcc-install-dir=$(dir $(shell g++ -print-libgcc-file-name))"
+options_address = $(call sanitizing,address undefined)
+options_thread = $(call sanitizing,thread)
+options_fuzz = $(options_address) -DTACTILE_FUZZ=ON
 
 build: configure-release
 	$(NINJA) build/release tactile sum-controller
@@ -71,6 +81,25 @@ test-all: test test-cluster conformance
 
 chaos: setup-chaos build
 	$(PYTHON) -m chaos --seed $(SEED) --faults $(FAULTS) --minutes $(MINUTES) --kinds $(KINDS)
+
+soak: setup-bench build
+	@$(PYTHON) -m bench.soak --routes $(ROUTES) --minutes $(SOAK_MINUTES) --series $(HAPROXY)
+
+# A report fails the run even if it comes from a program whose end no test looks at.
+test-address test-thread: REPORTS = $(CURDIR)/build/$*/reports
+test-address test-thread: export ASAN_OPTIONS = log_path=$(REPORTS)/report
+test-address test-thread: export UBSAN_OPTIONS = $(ASAN_OPTIONS):print_stacktrace=1
+test-address test-thread: export TSAN_OPTIONS = $(ASAN_OPTIONS)
+test-address test-thread: test-%: setup-test setup-sanitize configure-%
+	$(NINJA) build/$*
+	rm -rf $(REPORTS) && mkdir $(REPORTS)
+	status=0; $(CTEST) build/$* || status=1; \
+	  TACTILE=build/$*/tactile $(VENV)/pytest -m 'not optimised' $(ARGS) || status=1; \
+	  ! grep -r '' $(REPORTS) && exit $$status
+
+fuzz: setup-sanitize configure-fuzz
+	$(NINJA) build/fuzz fuzzers
+	$(PYTHON) -m fuzz build/fuzz --seconds $(FUZZ_SECONDS) --jobs $(JOBS) --targets $(TARGETS)
 
 lint: setup-lint configure-release
 	clang-format-22 --dry-run --Werror $(CPP_FILES)

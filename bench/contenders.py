@@ -35,8 +35,8 @@ class NetworkedContender:
     name = "Tactile"
     controller = manifests.CONTROLLER
 
-    def __init__(self, lab: Lab, config: Object | None = None) -> None:
-        self._fleet = Fleet(lab, tools.HAPROXY_SERIES[-1:], replicas=1)
+    def __init__(self, lab: Lab, config: Object | None = None, series: str = tools.HAPROXY_SERIES[-1]) -> None:
+        self._fleet = Fleet(lab, [series], replicas=1)
         (self._controller,), (self.pod,) = self._fleet.controllers, self._fleet.pods
         self.proxy = self.pod.proxy
         self.haproxy: Master | None = self.pod.haproxy

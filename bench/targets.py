@@ -11,6 +11,9 @@ class Targets:
         shown = f"{figure:.3g}" if figure < 1000 else f"{figure:.0f}"
         self.rows.append((measure, f"{shown} {unit}", f"≤ {limit:g}", "met" if figure <= limit else "MISSED"))
 
+    def all_met(self) -> bool:
+        return all(verdict == "met" for *_, verdict in self.rows)
+
     def table(self) -> str:
         rows = [("Measure", "Figure", "Target", ""), *self.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -17,6 +17,10 @@ def resident_mib(pids: Sequence[int]) -> float:
     return sum(int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) for status in statuses) / 1024
 
 
+def descriptors(pids: Sequence[int]) -> int:
+    return sum(len(list(Path(f"/proc/{pid}/fd").iterdir())) for pid in pids)
+
+
 def cpu_seconds(pids: Sequence[int]) -> float:
     """With that of threads that have ended, but not of children."""
     # That is the number of a process's CPU clock, as clock_getcpuclockid(3) makes it.

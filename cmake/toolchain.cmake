@@ -29,6 +29,11 @@ if(MOLD)
   add_link_options(LINKER:-z,keep-text-section-prefix LINKER:--gc-sections)
 endif()
 
+if(TACTILE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+endif()
+
 if(TACTILE_COVERAGE)
   add_compile_options(--coverage -fprofile-update=atomic)
   add_link_options(--coverage)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for the given jobs: build, test, lint, bench, image, cluster, conformance, chaos
+# Installs what is missing for the given jobs: build, test, lint, bench, image, cluster, conformance, chaos, sanitize
 # (default: build test lint).
 # GCC 16 and Python 3.15 are yours to provide. System packages come from apt on Debian 12 and 13; everything
 # else goes into .tools/.
@@ -193,8 +193,9 @@ for job; do
     image) needs+=("${image_needs[@]}") ;;
     cluster) needs+=("${test_needs[@]}" "${image_needs[@]}" "${cluster_needs[@]}") ;;
     chaos) needs+=("${test_needs[@]}" nftables=nft) ;;
+    sanitize) needs+=(clang-22=clang++-22 libclang-rt-22-dev=clang++-22 llvm-22=llvm-symbolizer-22) ;;
     conformance) ;;
-    *) die "unknown job '$job': choose from build, test, lint, bench, image, cluster, conformance, chaos" ;;
+    *) die "unknown job '$job': choose from build, test, lint, bench, image, cluster, conformance, chaos, sanitize" ;;
   esac
 done
 
@@ -206,7 +207,7 @@ flock 9
 system_packages "${needs[@]}"
 for job; do
   case $job in build) cmake_program ;; esac
-  case $job in test | bench | lint | image | cluster | chaos) python_packages ;; esac
+  case $job in test | bench | lint | image | cluster | chaos | sanitize) python_packages ;; esac
   case $job in test | bench | image | cluster | chaos) haproxy ;; esac
   case $job in test | bench | cluster | chaos) kubernetes ;; esac
   case $job in test | lint | cluster) conda_program helm "kubernetes-helm=$helm_version" ;; esac

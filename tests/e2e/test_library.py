@@ -205,6 +205,7 @@ def run(*command, **options):
 
 
 @pytest.mark.parametrize("way", ["installed", "fetched"])
+@pytest.mark.optimised
 def test_the_example_builds_outside_the_checkout(lab, tmp_path, summing, way):
     copy = shutil.copytree(EXAMPLE, tmp_path / "mine", ignore=shutil.ignore_patterns("build"))
     environment = lab.cluster.environment()

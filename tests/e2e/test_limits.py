@@ -43,6 +43,7 @@ def test_idle_connections_use_up_no_descriptors_and_lock_nobody_out(local, servi
         local.proxy.wait_for({tenant.host: tenant.site()})
 
 
+@pytest.mark.optimised
 def test_unfinished_reviews_take_little_memory(local, serving):
     webhook, before = Proxy(0, serving.port), peak_mib(local)
     with ExitStack() as stack:

@@ -6,6 +6,7 @@ import pytest
 
 from harness import tools
 
+pytestmark = pytest.mark.optimised
 BUILD = tools.ROOT / "build/release"
 
 

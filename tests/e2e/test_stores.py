@@ -106,6 +106,7 @@ def test_only_the_secrets_that_are_read_are_fetched_and_only_once(new_fleet, ten
     assert not any("unread" in path for path in pod.files())
 
 
+@pytest.mark.optimised
 def test_unread_secrets_take_next_to_no_memory(request, fleet, api, tenant, measured_mib):
     def add(numbers):
         for number in numbers:

@@ -21,8 +21,8 @@ def tactile() -> Path:
 
 
 def built(name: str) -> Path:
-    """Another program of the optimised build, by its path there."""
-    return _require(ROOT / "build/release" / name, "make e2e")
+    """Another program of the same build, by its path there."""
+    return _require(tactile().resolve().parent / name, "make e2e")
 
 
 def haproxy(series: str) -> Path:

@@ -1,0 +1,23 @@
+# Makes each file of tests/fuzz/targets the program fuzz_NAME. Without TACTILE_FUZZ, they are there for the linter.
+add_custom_target(fuzzers)
+
+function(tactile_fuzzer name module)
+  set(folder ${PROJECT_SOURCE_DIR}/tests/fuzz)
+  set(sources ${folder}/entry.cpp ${folder}/targets/${name}.cpp)
+  if(TACTILE_FUZZ)
+    add_executable(fuzz_${name} ${sources})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${sources})
+  endif()
+  target_include_directories(fuzz_${name} PRIVATE ${folder})
+  target_link_libraries(fuzz_${name} PRIVATE tactile_${module})
+  add_dependencies(fuzzers fuzz_${name})
+endfunction()
+
+tactile_fuzzer(admission kube)
+tactile_fuzzer(haproxy haproxy)
+tactile_fuzzer(json_path core)
+tactile_fuzzer(templates render)
+tactile_fuzzer(wire agent)
+tactile_fuzzer(yaml core)
