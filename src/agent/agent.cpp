@@ -39,7 +39,7 @@ class Agent::Loop {
     ::eventfd_write(wake_.get(), 1);
   }
 
-  [[nodiscard]] bool in_step() const { return in_step_; }
+  [[nodiscard]] bool in_step() const { return in_step_ && !applier_->is_down(); }
 
  private:
   using Inbox = std::vector<std::pair<std::string, Sender>>;

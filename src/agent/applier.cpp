@@ -191,6 +191,7 @@ Result<Ack> Applier::load(std::string reason) {
     return failure;
   }
   if (starts) {
+    down_ = true;
     if (auto started = supervisor_->start(); !started) return fail(started.error());
   }
   Ack ack{.outcome = starts ? Outcome::started : Outcome::reloaded, .reason = std::move(reason)};
@@ -215,6 +216,7 @@ Result<> Applier::connect(bool starts) {
     auto runtime = connect_to_current(directory_.path());
     if (runtime) {
       worker_.emplace(std::move(*runtime), haproxy::freshly_loaded(model_), options_.grace_period);
+      down_ = false;
       retry_delay_ = {};
       watch_workers();
       return {};

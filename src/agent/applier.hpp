@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,8 @@ class Applier {
   void stop();
 
   [[nodiscard]] bool in_step() const { return worker_ && accepted_any_; }
+  /// Known in the middle of a call, which may last as long as a start does. Any thread.
+  [[nodiscard]] bool is_down() const { return down_; }
 
  private:
   /// A reload that failed for an address makes HAProxy refuse connections for seconds, so it isn't repeated.
@@ -70,6 +73,7 @@ class Applier {
   std::vector<BindFailure> bind_failures_;
   bool has_good_text_ = false;
   bool accepted_any_ = false;
+  std::atomic<bool> down_ = false;
 
   /// None while it isn't known what HAProxy runs, for `unknown_because_`.
   std::optional<Worker> worker_;

@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import shutil
 import sys
 import time
 from collections import Counter
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 from chaos import convergence
 from chaos.faults import CAUSES_OF_DRIFT, FAULTS, Fault
 from chaos.world import World, open_world
+from harness import tools
 from harness.lab import open_lab
 
 
@@ -30,6 +32,14 @@ def _survive(world: World, fault: Fault) -> None:
     world.traffic.check()
     # Or the repair of drift would hide a wrong command.
     assert fault in CAUSES_OF_DRIFT or drifts() <= before, drifts() - before
+
+
+def _keep_logs(world: World) -> None:
+    folder = tools.ROOT / "build/chaos"
+    folder.mkdir(parents=True, exist_ok=True)
+    for program in world.fleet.programs:
+        shutil.copy(program.scratch / f"{program.name}.log", folder)
+        print(f"\nThe log of {program.name}, all of which is in {folder}:\n{program.log_tail()}", file=sys.stderr)
 
 
 def main() -> None:
@@ -53,8 +63,7 @@ def main() -> None:
             try:
                 _survive(world, fault)
             except AssertionError:
-                for program in world.fleet.programs:
-                    print(f"\nThe log of {program.name}:\n{program.log_tail()}", file=sys.stderr)
+                _keep_logs(world)
                 raise
             print(f"{time.monotonic() - start:5.1f} s", flush=True)
             counts[fault.__name__] += 1

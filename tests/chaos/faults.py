@@ -16,6 +16,7 @@ from chaos.churn import NAMESPACE
 from chaos.world import World
 from harness import network, pki, tools, wait
 from harness.agent import Agent
+from harness.haproxy import has_unread_input
 from harness.process import Process
 
 type Fault = Callable[[World], None]
@@ -118,14 +119,9 @@ def kill_agent(world: World) -> None:
 @fault
 def kill_agent_in_mid_apply(world: World) -> None:
     """Its commands wait in the socket of a paused worker, which runs them when the agent is gone."""
-
-    def has_unread_commands() -> bool:
-        sockets = tools.output("ss", "--unix", "--processes", "--no-header", "state", "connected").splitlines()
-        return any(f"pid={worker}," in line and line.split()[2] != "0" for line in sockets)
-
     pod = world.some_pod()
     with _paused(worker := _settled_worker(pod)):
-        wait.until(has_unread_commands, what="the agent's next command", timeout=5)
+        wait.until(lambda: has_unread_input(worker), what="the agent's next command", timeout=5)
         pod.process.stop(signal.SIGKILL)
     world.carry_on()
     pod.launch()
@@ -248,8 +244,8 @@ def black_hole_watches(world: World) -> None:
 
     pid = world.some_controller().process.pid
     dead = ports()
-    listed = f"{{ {', '.join(dead)} }}"
-    with _dropping(f"tcp sport {listed}", f"tcp dport {listed}"):
+    listed, server = f"{{ {', '.join(dead)} }}", world.cluster.port
+    with _dropping(f"tcp sport {listed} tcp dport {server}", f"tcp dport {listed} tcp sport {server}"):
         wait.until(lambda: not ports() & dead, what="it to notice", timeout=40)
 
 

@@ -9,8 +9,9 @@ from statistics import median
 import pytest
 
 from fleet_checks import directive, flawless_traffic, publish, stamp, time_a_move, wait_for_address, wait_for_stamp
-from harness import network, pki, wait
+from harness import network, pki, tools, wait
 from harness.client import UnfinishedRequest
+from harness.haproxy import has_unread_input
 
 
 def wait_for_equal_files(pods):
@@ -165,6 +166,32 @@ def test_a_restarted_haproxy_comes_back_with_the_changes_made_at_run_time(fleet,
     fleet.wait_ready()
     fleet.wait_for(route, timeout=0)
     time_a_move(tenant, fleet.pods)
+
+
+def test_a_pod_is_unready_while_it_restarts_an_haproxy_that_died_under_a_command(new_fleet, tenant, tmp_path):
+    fleet = new_fleet(series=["3.4"], replicas=1)
+    (pod,), gate, held = fleet.pods, tmp_path / "gate", tmp_path / "held"
+    slow = tmp_path / "haproxy"
+    slow.write_text(
+        f'#!/bin/sh\nwhile [ -e {gate} ]; do touch {held}; sleep 0.01; done\nexec {tools.haproxy("3.4")} "$@"\n'
+    )
+    slow.chmod(0o755)
+    pod.options["--haproxy"] = slow
+    tenant.site()
+    fleet.start()
+
+    gate.touch()
+    haproxy = pod.haproxy.processes()
+    os.kill(haproxy.workers[0], signal.SIGSTOP)
+    route = {tenant.host: tenant.move()}
+    wait.until(lambda: has_unread_input(haproxy.workers[0]), what="the command")
+    for pid in (haproxy.master, *haproxy.workers):
+        os.kill(pid, signal.SIGKILL)
+    wait.until(held.exists, what="the restart")
+    assert pod.probe("/readyz") == 503
+    gate.unlink()
+    pod.wait_ready()
+    fleet.wait_for(route, timeout=0)
 
 
 def test_a_frozen_pod_delays_no_other_and_catches_up(fleet, api, tenant, measured):

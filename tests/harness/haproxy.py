@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from harness import wait
+from harness import tools, wait
 
 
 @dataclass(frozen=True)
@@ -75,3 +75,9 @@ class Master:
         if self.running:
             self.kill()
             wait.until(lambda: not self.running, what="HAProxy to end")
+
+
+def has_unread_input(pid: int) -> bool:
+    """On a Unix socket, as a paused worker has once its agent has sent a command."""
+    sockets = tools.output("ss", "--unix", "--processes", "--no-header", "state", "connected").splitlines()
+    return any(f"pid={pid}," in line and line.split()[2] != "0" for line in sockets)

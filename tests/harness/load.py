@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
+from datetime import UTC, datetime
 from typing import Self
 
 from harness import wait
@@ -69,7 +70,7 @@ class Load:
                     if reply.status != 200 or not self._accept(reply):
                         self.failures.append(f"{kind}: {reply}")
                 except Exception as error:
-                    self.failures.append(f"{kind}: {error!r}")
+                    self.failures.append(f"{kind}: {error!r}, at {datetime.now(UTC):%T.%f}")
                 if not keep_alive:
                     client.close()
                 self._sent[kind] += 1
