@@ -176,6 +176,11 @@ Result<Ack> Applier::load(std::string reason) {
   if (auto written = directory_.write(model_.files()); !written) return fail(written.error());
 
   bool starts = supervisor_ && !supervisor_->is_running();
+  // A worker that is stalled can't hand over its listeners, and the connections in their queues would be
+  // reset.
+  if (worker_) {
+    if (const auto answer = worker_->ask({{"show version"}}); !answer) lose_worker(answer.error().message);
+  }
   Result<haproxy::Words> refusal;
   if (!starts) refusal = (worker_ ? haproxy::reload : reload_once_started)(directory_.path());
   if (!refusal) {

@@ -9,7 +9,7 @@ import signal
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 
 from chaos.churn import NAMESPACE
@@ -120,7 +120,7 @@ def kill_agent(world: World) -> None:
 def kill_agent_in_mid_apply(world: World) -> None:
     """Its commands wait in the socket of a paused worker, which runs them when the agent is gone."""
     pod = world.some_pod()
-    with _paused(worker := _settled_worker(pod)):
+    with _worker_paused(pod) as worker:
         wait.until(lambda: has_unread_input(worker), what="the agent's next command", timeout=5)
         pod.process.stop(signal.SIGKILL)
     world.carry_on()
@@ -145,6 +145,15 @@ def _settled_worker(pod: Agent) -> int:
     return wait.until(lambda: pod.haproxy.processes().workers, lambda found: len(found) == 1, what="one worker")[0]
 
 
+@contextmanager
+def _worker_paused(pod: Agent) -> Iterator[int]:
+    """Not within a reload: HAProxy then gives up on the old listeners, and on the connections in their queues."""
+    with ExitStack() as stack:
+        with pod.paused():
+            stack.enter_context(_paused(worker := _settled_worker(pod)))
+        yield worker
+
+
 def _end_haproxy(world: World, kill: Callable[[Agent], object]) -> None:
     with world.traffic.sparing(pod := world.some_pod()):
         master = pod.haproxy.processes().master
@@ -166,7 +175,7 @@ def kill_haproxy(world: World) -> None:
 
 @fault
 def pause_haproxy_worker(world: World) -> None:
-    with _paused(_settled_worker(world.some_pod())):
+    with _worker_paused(world.some_pod()):
         _last(world, 5)
 
 

@@ -1,5 +1,7 @@
 """Changes under load: what they may cost in reloads, and that they cost no request."""
 
+import os
+import signal
 import time
 from contextlib import ExitStack
 
@@ -7,6 +9,7 @@ import pytest
 
 from harness import manifests, network, pki, wait
 from harness.client import UnfinishedRequest
+from harness.haproxy import has_unread_input
 from harness.load import Load
 from harness.manifests import path, rule
 
@@ -141,6 +144,23 @@ def test_reloads_drop_no_request(tactile, tenant, force_reload):
     assert request.finish()
     assert load.failures == []
     wait.equal(lambda: tactile.haproxy.processes().old_workers, [])
+
+
+def test_a_reload_waits_for_a_stalled_worker(tactile, spec, tenant):
+    site = (
+        "{% for each in resources.ingresses.fetch(team) %}  http-request set-var(txn.seen) int(1)\n{% endfor %}"
+    )
+    tactile.start(spec(team=tenant.name) | {"templateSnippets": {"frontend-directives-test": {"template": site}}})
+    (worker,), pod = tactile.haproxy.processes().workers, tenant.app()
+    os.kill(worker, signal.SIGSTOP)
+    try:
+        tenant.expose()
+        wait.until(lambda: has_unread_input(worker), what="a question to the worker")
+        assert "Reloading HAProxy" not in tactile.process.log()
+    finally:
+        os.kill(worker, signal.SIGCONT)
+    tactile.proxy.wait_for({tenant.host: pod})
+    assert tactile.haproxy.reloads == 1
 
 
 def test_old_workers_do_not_pile_up(tactile, tenant, force_reload):
