@@ -90,6 +90,8 @@ test-address test-thread: REPORTS = $(CURDIR)/build/$*/reports
 test-address test-thread: export ASAN_OPTIONS = log_path=$(REPORTS)/report
 test-address test-thread: export UBSAN_OPTIONS = $(ASAN_OPTIONS):print_stacktrace=1
 test-address test-thread: export TSAN_OPTIONS = $(ASAN_OPTIONS)
+# These two run to the real limits, which would take many minutes. `fuzz` reaches its smaller ones.
+test-address test-thread: export GTEST_FILTER = -Limits.NoBuiltInMakesRoomForAHugeNumber:Limits.RunawayTemplatesAreStopped
 test-address test-thread: test-%: setup-test setup-sanitize configure-%
 	$(NINJA) build/$*
 	rm -rf $(REPORTS) && mkdir $(REPORTS)
