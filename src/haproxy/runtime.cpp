@@ -1,5 +1,8 @@
 #include "haproxy/runtime.hpp"
 
+#include <poll.h>
+#include <sys/socket.h>
+
 #include <map>
 
 #include "haproxy/alerts.hpp"
@@ -25,6 +28,31 @@ std::string summary(const Command& command) {
   const auto words = split(command.text, " \n");
   const Words shown(words.begin(), words.begin() + std::min(std::ssize(words), words[1] == "ssl" ? 4L : 3L));
   return join(shown, ' ');
+}
+
+/// 0 if none does.
+int answering_worker(const std::filesystem::path& directory) {
+  const auto runtime = Runtime::connect(directory);
+  return runtime ? runtime->pid() : 0;
+}
+
+/// Returns once the master's answer begins. One of 3.4 never answers if something else reloads it just then,
+/// which shows in a worker other than the one `before`.
+Result<> ask_for_reload(const net::UnixSocket& master, const std::filesystem::path& directory, int before) {
+  constexpr std::string_view kCommand = "reload\n";
+  constexpr int kLookMilliseconds = 1000;
+  if (::send(master.descriptor(), kCommand.data(), kCommand.size(), MSG_NOSIGNAL) < 0)
+    return net::fail_system("write to", "HAProxy's master");
+
+  const auto deadline = std::chrono::steady_clock::now() + kReloadTimeout;
+  bool replaced = false;
+  for (pollfd answer{master.descriptor(), POLLIN}; ::poll(&answer, 1, kLookMilliseconds) <= 0;) {
+    if (replaced || std::chrono::steady_clock::now() > deadline)
+      return fail("HAProxy's master did not answer `reload`");
+    const int now = answering_worker(directory);
+    replaced = now != 0 && now != before;
+  }
+  return {};
 }
 
 }  // namespace
@@ -120,9 +148,11 @@ Result<Workers> list_workers(const std::filesystem::path& directory, std::chrono
 }
 
 Result<std::vector<std::string>> reload(const std::filesystem::path& directory) {
+  const int before = answering_worker(directory);
   auto socket = net::UnixSocket::connect(directory / kMasterSocket);
   if (!socket) return fail(socket.error());
-  const auto reply = socket->exchange("reload\n", kReloadTimeout);
+  if (const auto asked = ask_for_reload(*socket, directory, before); !asked) return fail(asked.error());
+  const auto reply = socket->exchange("", kCommandTimeout);
   if (!reply) return fail(reply.error().within("HAProxy's master"));
   if (reply->starts_with("Success=1")) return Words();
   if (!reply->starts_with("Success=0")) return fail("HAProxy's master did not say how the reload went");

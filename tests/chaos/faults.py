@@ -9,14 +9,14 @@ import signal
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from chaos.churn import NAMESPACE
 from chaos.world import World
 from harness import network, pki, tools, wait
 from harness.agent import Agent
-from harness.haproxy import has_unread_input
+from harness.haproxy import Processes, has_unread_input
 from harness.process import Process
 
 type Fault = Callable[[World], None]
@@ -154,23 +154,29 @@ def _worker_paused(pod: Agent) -> Iterator[int]:
         yield worker
 
 
-def _end_haproxy(world: World, kill: Callable[[Agent], object]) -> None:
+def _end_haproxy(world: World, victims: Callable[[Processes], list[int]]) -> None:
+    def is_replaced() -> bool:
+        """A reload may retire the worker just before its end, and the master then lives on."""
+        found = pod.haproxy.processes()
+        for pid in victims(found) if found.master == master else []:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        return found.master != master
+
     with world.traffic.sparing(pod := world.some_pod()):
         master = pod.haproxy.processes().master
-        with pod.paused():  # Or a reload might retire the worker first.
-            kill(pod)
-        wait.until(lambda: pod.haproxy.processes().master != master, what="a new HAProxy")
+        wait.until(is_replaced, what="a new HAProxy")
     world.carry_on()
 
 
 @fault
 def kill_haproxy_worker(world: World) -> None:
-    _end_haproxy(world, lambda pod: os.kill(_settled_worker(pod), signal.SIGKILL))
+    _end_haproxy(world, lambda found: found.workers)
 
 
 @fault
 def kill_haproxy(world: World) -> None:
-    _end_haproxy(world, lambda pod: pod.haproxy.kill())
+    _end_haproxy(world, lambda found: [found.master, *found.workers, *found.old_workers])
 
 
 @fault

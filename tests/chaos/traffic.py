@@ -10,7 +10,7 @@ from harness import wait
 from harness.agent import Agent
 from harness.load import Load
 
-_PAUSE = 0.1
+_PAUSE = 0.2
 
 
 class Traffic:

@@ -147,9 +147,7 @@ def test_reloads_drop_no_request(tactile, tenant, force_reload):
 
 
 def test_a_reload_waits_for_a_stalled_worker(tactile, spec, tenant):
-    site = (
-        "{% for each in resources.ingresses.fetch(team) %}  http-request set-var(txn.seen) int(1)\n{% endfor %}"
-    )
+    site = "{% for each in resources.ingresses.fetch(team) %}  http-request set-var(txn.seen) int(1)\n{% endfor %}"
     tactile.start(spec(team=tenant.name) | {"templateSnippets": {"frontend-directives-test": {"template": site}}})
     (worker,), pod = tactile.haproxy.processes().workers, tenant.app()
     os.kill(worker, signal.SIGSTOP)
