@@ -187,9 +187,11 @@ def test_a_pod_is_unready_while_it_restarts_an_haproxy_that_died_under_a_command
     wait.until(lambda: has_unread_input(haproxy.workers[0]), what="the command")
     for pid in (haproxy.master, *haproxy.workers):
         os.kill(pid, signal.SIGKILL)
-    wait.until(held.exists, what="the restart")
-    assert pod.probe("/readyz") == 503
-    gate.unlink()
+    try:
+        wait.until(held.exists, what="the restart")
+        assert pod.probe("/readyz") == 503
+    finally:
+        gate.unlink()
     pod.wait_ready()
     fleet.wait_for(route, timeout=0)
 
