@@ -16,7 +16,7 @@ def _run(build: Path, target: str, seconds: int) -> bool:
         (corpus / f"seed{number}").write_bytes(seed.encode())
     options = {"max_total_time": seconds, "max_len": 4096, "timeout": 20, "artifact_prefix": f"{build}/{target}-"}
     with log.open("w") as output:
-        command = [build / f"fuzz_{target}", *(f"-{name}={value}" for name, value in options.items()), corpus]
+        command = [f"{build}/fuzz_{target}", *(f"-{name}={value}" for name, value in options.items()), str(corpus)]
         clean = subprocess.run(command, stderr=output).returncode == 0
     print(f"{target}: {log.read_text(errors='replace').splitlines()[-1] if clean else f'a finding; see {log}'}")
     return clean
