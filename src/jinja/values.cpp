@@ -49,7 +49,9 @@ void fit_below(const Value& container, const Value& addition, std::uint32_t ceil
   if (ceiling == 1) nests_too_deeply();
   walk.enter(addition);
   addition.set_level(std::min(addition.level(), ceiling - 1));
-  for (const Value& child : addition.children()) fit_below(container, child, addition.level(), walk);
+  for (const auto& part : {addition.keys(), addition.children()}) {
+    for (const Value& held : part) fit_below(container, held, addition.level(), walk);
+  }
 }
 
 Value frozen_copy(const Value& value, Walk& walk) {
